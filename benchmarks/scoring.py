@@ -29,12 +29,14 @@ CASES = [  # bins, units, and any way in which the data differ from the usual
     (10**4, 10),
     (10**6, 1),
     (10**5, 10),
+    (31_250, 32),  # XLA is at its quickest with 16 or 32 units
     (10**4, 100),
     (2000, 500),
     (10**5, 100),
     (10**6, 100),
     (10**5, 10, "untuned"),
     (10**4, 100, "varying baseline"),
+    (10**4, 100, "float32 model"),
     (10**4, 100, "float32"),
     (10**4, 100, "Fortran order"),
 ]
@@ -57,6 +59,8 @@ def simulate(mean, n_bins, n_units, variant=None):
         model = baseline * rng.lognormal(0, 0.02, model.shape)
     elif variant == "varying baseline":
         baseline = baseline * rng.lognormal(0, 0.1, model.shape)
+    elif variant == "float32 model":
+        model = model.astype(np.float32)
     elif variant == "float32":
         counts, model = counts.astype(np.float32), model.astype(np.float32)
     elif variant == "Fortran order":
@@ -108,7 +112,7 @@ def our_compare(y, q, b):
 def best_time(function, data, budget):
     """The least wall-clock time of the calls that fit in the budget, and the answer."""
     times, spent = [], 0.0
-    while spent < budget:
+    while spent < budget or (len(times) < 3 and spent < 8 * budget):  # a first call may import
         start = time.perf_counter()
         answer = np.asarray(function(*data))
         times.append(time.perf_counter() - start)

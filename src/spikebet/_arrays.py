@@ -1,6 +1,6 @@
 """One view of the containers that people hold numbers in, and the values each may take."""
 
-import sys
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -30,13 +30,17 @@ class Array:
 
 
 def is_a(value: Any, library: str, *classes: str) -> bool:
-    """Test a type without importing its library: if it is not loaded, nobody holds one."""
-    module = sys.modules.get(library)
-    return module is not None and isinstance(value, tuple(getattr(module, c) for c in classes))
+    """Test a type by name. Touching its library would load it, even after nemos's lazy import."""
+    return any(
+        kind.__name__ in classes and f"{kind.__module__}.".startswith(f"{library}.")
+        for kind in type(value).__mro__
+    )
 
 
 def as_array(value: Any, name: str) -> Array:
     """Unwrap a NumPy, masked, pandas, xarray, pynapple or JAX array, a list or a number."""
+    if type(value) is np.ndarray:
+        return Array(_numbers(value, name))
     if is_a(value, "pynapple", "Ts", "TsGroup"):
         raise TypeError(f"{name} holds spike times; bin them first, with .count(bin_size)")
     if is_a(value, "pynapple", "Tsd", "TsdFrame", "TsdTensor"):
@@ -91,20 +95,22 @@ class Allowed:
 
     def check(
         self,
-        values: Floats,
+        values: NDArray,
         name: str,
         place: Callable[[tuple[int, ...]], str] = lambda index: f"index {list(index)}",
         known_whole: bool = False,
-    ) -> bool:
-        """Raise at the first bad value, and return whether any value is missing."""
+    ) -> float:
+        """Raise at the first bad value. Return the largest value, or NaN if any is missing."""
         test_whole = self.whole and not known_whole
-        if self._surely_in_range(values) and not (test_whole and (np.rint(values) != values).any()):
-            return False
+        largest = self._largest_if_clean(values)
+        if largest is not None and not (test_whole and (np.rint(values) != values).any()):
+            return largest
+        values = np.asarray(values, dtype=float)
         bad = (values < self.low) | (values > self.high)
         if test_whole:
             bad |= np.floor(values) < values
         if not bad.any():
-            return bool(np.isnan(values).any())
+            return float(values.max())
         index = tuple(int(i) for i in np.unravel_index(bad.argmax(), bad.shape))
         value = float(values[index])
         cause = self.if_high if value > self.high else self.if_fractional
@@ -113,15 +119,18 @@ class Allowed:
         at = f" at {where}" if where else ""
         raise ValueError(f"{name} must be {self.wanted}, but found {value!r}{at}. {cause}".strip())
 
-    def _surely_in_range(self, values: Floats) -> bool:
-        """A quick test that clean values pass, and that a NaN fails."""
+    def _largest_if_clean(self, values: NDArray) -> float | None:
+        """A quick test that values in range pass, and that a NaN fails."""
         if values.size == 0:
-            return True
+            return self.low
         if self.low == 0:
-            # Read as unsigned integers, positive floats keep their order and all others are
+            # Read as unsigned integers, positive numbers keep their order and all others are
             # larger, so one pass tests both ends.
-            return bool(values.view(np.uint64).max() <= np.float64(self.high).view(np.uint64))
-        return bool(values.min() >= self.low and values.max() <= self.high)
+            largest = float(values.view(f"u{values.itemsize}").max().view(values.dtype))
+            high_enough = math.copysign(1, largest) > 0
+        else:
+            largest, high_enough = float(values.max()), float(values.min()) >= self.low
+        return largest if high_enough and largest <= self.high else None
 
     def holds(self, values: Floats) -> bool:
         """Whether :meth:`check` would pass."""

@@ -1,83 +1,134 @@
-"""Arithmetic on the bins of a chunk that need a log: all of them, or just those with spikes.
+"""Three ways to the term y log(mean) of a chunk. Logs are most of the cost of scoring.
 
-Logs are most of the cost of scoring, and a bin with no spike multiplies its log by zero.
+1. Take a log in every bin.
+2. Skip the bins with no spike, which multiply their log by zero.
+3. If only the total is wanted, let the bins with the same count k share a log: the sum of their
+   k log(mean) is k log(the product of their means).
 """
 
-from collections.abc import Callable
+from contextlib import suppress
 
 import numpy as np
+from numpy.typing import NDArray
 
 from spikebet._arrays import Floats
+from spikebet._rows import SMALL, combine, flat, sum_rounds
+from spikebet.forecasts import Poisson
 
-_SMALL = 2048  # values in a chunk too small to be worth searching for its spikes
 _SPARSE = 0.4  # below this share of bins with spikes, picking them out beats taking every log
+_VERY_SPARSE = 0.17  # and below this it beats sharing logs
+_GROUP = 1024  # bins that may share a log; few enough that a fair model's products fit in a float
+_LANES = 128  # lanes times units; few enough that a spell's products stay in the fastest cache
 
 
 class AllBins:
     """Every bin, as (round, unit)."""
 
-    def __init__(self, y: Floats) -> None:
-        self.y = y
+    def __init__(self, counts: NDArray) -> None:
+        self.y = np.asarray(counts, dtype=float)
 
-    def apply(self, function: Callable[[Floats], Floats], parameter: Floats) -> Floats:
-        """A function of a parameter, in each of these bins."""
-        return fill_out(function(parameter), self.y)
+    def log_mean(self, side: Poisson, given: Floats) -> Floats:
+        return side._log_mean(given)
 
-    def add(self, values: Floats, to: Floats) -> None:
-        to += values
+    def spread(self, values: Floats) -> Floats:
+        """Values for these bins as (round, unit), with 0 in any others."""
+        return values
 
-    def total(self, values: Floats) -> Floats:
-        return sum_rounds(values)
+    def spikes(self) -> Floats:
+        return sum_rounds(self.y)
+
+    def won(self, side: Poisson, given: Floats) -> Floats:
+        """Each unit's sum of y log(mean)."""
+        logs = side._log_mean(given)
+        return sum_rounds(np.multiply(logs, self.y, out=logs))
 
 
 class SpikeBins:
     """The bins with spikes, as a flat list. The methods match those of :class:`AllBins`."""
 
-    def __init__(self, y: Floats) -> None:
+    def __init__(self, counts: NDArray) -> None:
         # nonzero is twice as quick once a tenth of its input is true, so pad it with that many.
-        padding = y.size // 9
-        fired = np.ones(y.size + padding, dtype=bool)
-        np.not_equal(_flat(y), 0, out=fired[: y.size])
+        padding = counts.size // 9
+        fired = np.ones(counts.size + padding, dtype=bool)
+        np.not_equal(flat(counts), 0, out=fired[: counts.size])
         self._places = places = fired.nonzero()[0][:-padding]
-        n_rounds, self._n_units = y.shape
-        if y.flags.f_contiguous:
+        self._counts, (n_rounds, self._n_units) = counts, counts.shape
+        if counts.flags.f_contiguous:
             self._units = places // n_rounds
         else:
             self._units = places - places // self._n_units * self._n_units  # quicker than %
-        self.y = _flat(y).take(places)
+        self.y = np.asarray(flat(counts).take(places), dtype=float)
 
-    def apply(self, function: Callable[[Floats], Floats], parameter: Floats) -> Floats:
-        if len(parameter) == 1:
-            return function(parameter).take(self._units, mode="clip")  # one value may serve all
-        return function(_flat(parameter).take(self._places))
+    def log_mean(self, side: Poisson, given: Floats) -> Floats:
+        if len(given) == 1:
+            return side._log_mean(given).take(self._units, mode="clip")  # one value may serve all
+        return side._log_mean(flat(given).take(self._places))
 
-    def add(self, values: Floats, to: Floats) -> None:
-        np.add.at(_flat(to), self._places, values)
+    def spread(self, values: Floats) -> Floats:
+        everywhere = np.zeros_like(self._counts, dtype=float)
+        flat(everywhere)[self._places] = values
+        return everywhere
 
-    def total(self, values: Floats) -> Floats:
+    def spikes(self) -> Floats:
+        return self._total(self.y)
+
+    def won(self, side: Poisson, given: Floats) -> Floats:
+        return self._total(self.y * self.log_mean(side, given))
+
+    def _total(self, values: Floats) -> Floats:
         return np.asarray(np.bincount(self._units, values, self._n_units), dtype=float)
 
 
-def bins_to_log(y: Floats) -> AllBins | SpikeBins:
-    """The quicker of the two, going by a sample of the counts."""
-    sample = _flat(y)[::251]
-    sparse = y.size >= _SMALL and np.count_nonzero(sample) < _SPARSE * sample.size
-    return SpikeBins(y) if sparse else AllBins(y)
+class CountGroups:
+    """The bins, grouped by count. To keep groups small, rounds are cut into spells and lanes."""
+
+    def __init__(self, counts: NDArray, most: int) -> None:
+        n_rounds, n_units = counts.shape
+        parts = -(-n_rounds // _GROUP)
+        lanes = min(max(_LANES // n_units, 1), parts) if counts.flags.c_contiguous else parts
+        self._counts, self._shape = counts, (-(-parts // lanes), lanes, n_units, most + 1)
+        whole = counts if counts.dtype == np.intp else counts.astype(np.int32)
+        self._spikes = sum_rounds(whole).astype(float)
+        firsts = (most + 1) * np.arange(lanes * n_units, dtype=whole.dtype).reshape(lanes, n_units)
+        groups = np.empty_like(whole) if whole is counts else whole
+        self._groups = flat(combine(np.add, whole, firsts, out=groups))
+
+    def spikes(self) -> Floats:
+        return self._spikes
+
+    def won(self, side: Poisson, given: Floats) -> Floats:
+        if not side._is_log:
+            # A product that leaves the range of floats has lost digits, and is no use.
+            with suppress(FloatingPointError), np.errstate(over="raise", under="raise"):
+                logs = np.log(self._multiply(flat(side._expected(given)))[..., 1:])
+                return np.einsum("sluk,k->u", logs, np.arange(1.0, self._shape[-1]))
+        return AllBins(self._counts).won(side, given)
+
+    def _multiply(self, means: Floats) -> Floats:
+        """The product of each group's means, as (spell, lane, unit, count)."""
+        products = np.ones(self._shape)
+        products[..., 0] = 0.0  # never used, and from zero it cannot overflow or underflow
+        length = -(-len(means) // len(products))
+        for spell, table in enumerate(products):
+            bins = slice(spell * length, (spell + 1) * length)
+            np.multiply.at(table.ravel(), self._groups[bins], means[bins])
+        return products
 
 
-def fill_out(values: Floats, y: Floats) -> Floats:
-    """Repeat a constant to the shape and order of ``y``: NumPy broadcasts short rows slowly."""
-    if values.shape == y.shape:
-        return values
-    row = values.repeat(y.shape[1] // values.size, axis=1)
-    return row.T.repeat(len(y), axis=1).T if y.flags.f_contiguous else row.repeat(len(y), axis=0)
+def bins_to_log(counts: NDArray) -> AllBins | SpikeBins:
+    """The quicker way to a value for each bin."""
+    return SpikeBins(counts) if _is_sparse(counts, _SPARSE) else AllBins(counts)
 
 
-def sum_rounds(values: Floats) -> Floats:
-    """Each unit's sum. NumPy adds up rows slowly; a product with ones does not."""
-    return values.sum(axis=0) if values.flags.f_contiguous else np.dot(np.ones(len(values)), values)
+def bins_to_total(counts: NDArray, most: float) -> AllBins | SpikeBins | CountGroups:
+    """The quickest way to each unit's total. ``most`` is the largest count, or NaN if unknown."""
+    if counts.size >= SMALL and not _is_sparse(counts, _VERY_SPARSE):
+        most = float(counts.max()) if np.isnan(most) else most
+        if 3 * most < min(len(counts), _GROUP):  # otherwise few bins would share a log
+            return CountGroups(counts, int(most))
+    return bins_to_log(counts)
 
 
-def _flat(values: Floats) -> Floats:
-    """A flat view in the order of memory, which is the same for all of a chunk's arrays."""
-    return values.ravel(order="K")
+def _is_sparse(counts: NDArray, share: float) -> bool:
+    sample = flat(counts)[::509]
+    return counts.size >= SMALL and int(np.count_nonzero(sample)) < share * sample.size

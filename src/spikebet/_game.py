@@ -1,9 +1,8 @@
 """Data, a model and a baseline, checked against each other and read in cache-sized chunks."""
 
-import os
-from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+import math
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 
@@ -11,13 +10,13 @@ from spikebet import _allowed, _labels
 from spikebet._arrays import Allowed, Array, as_array
 from spikebet._checks import check_positive
 from spikebet._gain import Chunk
-from spikebet._layout import Layout, Units
+from spikebet._layout import Layout, Order, Rounds, Units
 from spikebet._scipy import as_forecast
 from spikebet.forecasts import Forecast, Poisson
 
 CHUNK = 1 << 18  # values read at once; with fewer, threads spend their time waiting for the lock
 STRIP = 512  # units read at once
-T = TypeVar("T")
+_FEW_UNITS = 6
 
 
 class Game:
@@ -55,6 +54,15 @@ class Game:
                 sources.append(layout.place(array, f"the {side}'s {name}", allowed))
             self._sides.append((forecast, sources))
         self.bin_size = self._bin_size(bin_size, sides)
+        self._order: Order | None = None
+
+    def prepare_for_totals(self) -> None:
+        """Totals need fewer arrays at once, and are as quick in the order that the data have."""
+        self.chunk *= 2
+        if self.n_rounds * self.n_units >= 4 * self.chunk:
+            self.n_threads = 4
+        *_, time_step, unit_step = np.abs(self._data.values.strides)
+        self._order = "F" if time_step < unit_step else "C"
 
     def _outcomes(self, data: Array, model: Forecast, baseline: Forecast) -> Allowed:
         """The values that both sides can score."""
@@ -68,7 +76,7 @@ class Game:
             return min(declared, key=lambda outcomes: (outcomes.high, -outcomes.low))
         # Two sets of log-probabilities do not say whether the data are counts, so look.
         source = self.layout.place(data, "counts", _allowed.REAL)
-        pieces = (source.floats(r, units) for units in self.strips() for r in self.rounds(units))
+        pieces = (source.take(r, units) for units in self.strips() for r in self.rounds(units))
         return _allowed.COUNTS if all(map(_allowed.COUNTS.holds, pieces)) else _allowed.REAL
 
     def _bin_size(self, given: float | None, sides: dict[str, Forecast]) -> float | None:
@@ -93,35 +101,39 @@ class Game:
 
     def strips(self) -> list[slice]:
         """The units, in groups narrow enough to keep memory bounded."""
-        return _cut_evenly(self.n_units, -(-self.n_units // STRIP))
+        return list(_cut_evenly(self.n_units, -(-self.n_units // STRIP)))
 
     def rounds(self, units: slice, span: slice | None = None) -> Iterator[slice]:
         """The rounds of ``span`` (by default all), a chunk's worth at a time."""
         span = span or slice(0, self.n_rounds)
         length = max(self.chunk // (units.stop - units.start), 1)
-        for start in range(span.start, span.stop, length):
-            yield slice(start, min(start + length, span.stop))
+        n_rounds = span.stop - span.start
+        for part in _cut_evenly(n_rounds, -(-n_rounds // length)):
+            yield slice(span.start + part.start, span.start + part.stop)
 
     def spans(self, units: slice, n_items: int) -> list[slice]:
         """Cut rounds or blocks into tasks. The cut ignores the machine, so sums repeat exactly."""
         large = self.n_rounds * (units.stop - units.start) >= CHUNK
-        return _cut_evenly(n_items, min(self.n_threads if large else 1, n_items))
+        return list(_cut_evenly(n_items, min(self.n_threads if large else 1, n_items)))
 
-    def read(self, rounds: slice, units: Units) -> Chunk:
+    def read(self, rounds: Rounds, units: Units) -> Chunk:
         """Read and check one chunk. A bin that any input lacks is missing for both sides."""
-        y, any_missing = self._data.read(rounds, units)
-        missing = np.isnan(y) if any_missing else None
+        width = units.stop - units.start if isinstance(units, slice) else len(units)
+        # NumPy is slow along short rows, so a few units are stored one after another.
+        order = self._order or ("F" if width <= _FEW_UNITS else "C")
+        y, most = self._data.read(rounds, units, order)
+        missing = np.isnan(y) if math.isnan(most) else None
         sides = []
         for forecast, sources in self._sides:
             parameters = []
             for source in sources:
-                values, any_missing = source.read(rounds, units)
-                if any_missing:
-                    missing = np.zeros(y.shape, bool) if missing is None else missing
+                values, largest = source.read(rounds, units, order)
+                if math.isnan(largest):
+                    missing = np.zeros_like(y, bool) if missing is None else missing
                     missing |= np.isnan(values)
-                parameters.append(values)
+                parameters.append(np.asarray(values, dtype=float))
             sides.append((forecast, parameters))
-        return Chunk(y, sides, missing)
+        return Chunk(y, most, sides, missing)
 
     def refuse_if_nothing_scored(self, bins: Any) -> None:
         if not np.any(bins):
@@ -132,21 +144,5 @@ class Game:
             )
 
 
-def _cut_evenly(n_items: int, n_parts: int) -> list[slice]:
-    return [slice(i * n_items // n_parts, (i + 1) * n_items // n_parts) for i in range(n_parts)]
-
-
-def in_parallel(task: Callable[[slice], T], spans: list[slice]) -> list[T]:
-    """Run a task on each span. NumPy releases the interpreter's lock, so threads add speed."""
-    quiet = np.errstate(all="ignore")(task)  # infinities and NaN are results here
-    if len(spans) == 1:
-        return [quiet(spans[0])]
-    # glibc hands freed chunks back to the system, which doubles the time, until it has seen one
-    # larger block freed. This block is never written, so it costs nothing.
-    np.empty(6 * CHUNK)
-    affinity = getattr(os, "sched_getaffinity", None)
-    n_cores = len(affinity(0)) if affinity else os.cpu_count() or 1
-    ours = -(-len(spans) // n_cores)  # the calling thread's share
-    with ThreadPoolExecutor(max(n_cores - 1, 1)) as pool:
-        theirs = pool.map(quiet, spans[ours:])
-        return [*map(quiet, spans[:ours]), *theirs]
+def _cut_evenly(n_items: int, n_parts: int) -> Iterator[slice]:
+    return (slice(i * n_items // n_parts, (i + 1) * n_items // n_parts) for i in range(n_parts))

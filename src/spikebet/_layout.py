@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +16,11 @@ _SPELLINGS = {
     **dict.fromkeys(["time", "times", "bin", "bins"], "time"),
     **dict.fromkeys(["unit", "units", "neuron", "neurons", "cell", "cells"], "unit"),
 }
-_FEW_UNITS = 6
+# Values of these types are checked as they are. Any others are first made 64-bit floats.
+_QUICK = frozenset(map(np.dtype, ["i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4"]))
+Order = Literal["C", "F"]
 Units = slice | NDArray[np.intp]
+Rounds = slice | NDArray[np.intp]  # an array is (round, unit): each unit has its own rounds
 
 
 def _declared_roles(array: Array) -> tuple[str, ...] | None:
@@ -72,25 +75,25 @@ class Source:
     allowed: Allowed
     values: NDArray
     mask: NDArray | None
-    order: NDArray[np.intp] | None  # of the units, where their labels lay in another order
+    unit_order: NDArray[np.intp] | None  # where their labels lay in another order
     layout: "Layout"
 
-    def floats(self, rounds: slice, units: Units) -> Floats:
-        """Some rounds of some units in 64 bits. It may be the caller's memory: never write it."""
-        units = units if self.order is None else self.order[units]
+    def take(self, rounds: Rounds, units: Units, order: Order = "C") -> NDArray:
+        """Some rounds of some units. It may be the caller's memory: never write it."""
+        units = units if self.unit_order is None else self.unit_order[units]
         values = _cut(self.values, rounds, units)
         if self.mask is not None:
             values = np.where(_cut(self.mask, rounds, units), np.float64("nan"), values)
-        # NumPy is slow along short rows, so a few units are stored one after another.
-        return np.asarray(values, dtype=float, order="F" if values.shape[1] <= _FEW_UNITS else "C")
+        return np.asarray(values, None if values.dtype in _QUICK else np.float64, order)
 
-    def read(self, rounds: slice, units: Units) -> tuple[Floats, bool]:
-        """The checked values, and whether any is missing."""
+    def read(self, rounds: Rounds, units: Units, order: Order) -> tuple[NDArray, float]:
+        """The checked values and the largest of them, which is NaN if any is missing."""
 
         def place(index: tuple[int, ...]) -> str:
             layout, words = self.layout, []
             if self.values.shape[:2] != (1, 1):
-                trial, time = divmod(rounds.start + index[0], layout.shape[1])
+                round_ = rounds.start + index[0] if isinstance(rounds, slice) else rounds[index]
+                trial, time = divmod(round_, layout.shape[1])
                 words = [f"trial index {trial}"] * ("trial" in layout.roles) + [
                     f"time index {time}"
                 ]
@@ -98,21 +101,19 @@ class Source:
                 words.append(f"unit {layout.units[units].tolist()[index[1]]!r}")
             return ", ".join(words)
 
-        values = self.floats(rounds, units)
-        return values, self.allowed.check(values, self.name, place, self.values.dtype.kind in "biu")
+        values = self.take(rounds, units, order)
+        largest = self.allowed.check(values, self.name, place, self.values.dtype.kind in "biu")
+        return values, largest
 
 
-def _cut(values: NDArray, rounds: slice, units: Units) -> NDArray:
+def _cut(values: NDArray, rounds: Rounds, units: Units) -> NDArray:
     trials, times, width = values.shape
-    units = slice(None) if width == 1 else units
     if trials * times == 1:
-        return values[0][:, units]
+        return values[0] if width == 1 else values[0][:, units]
     if 1 in (trials, times) or values.strides[0] == times * values.strides[1]:
         return values.reshape(-1, width)[rounds, units]  # the trials lie end to end: a view
-    trial, time = np.divmod(np.arange(rounds.start, rounds.stop), times)
-    if isinstance(units, slice):
-        return values[trial, time, units]
-    return values[trial[:, None], time[:, None], units]
+    rounds = np.arange(rounds.start, rounds.stop) if isinstance(rounds, slice) else rounds
+    return values[*np.divmod(rounds, times), units]
 
 
 class Layout:

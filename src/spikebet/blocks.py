@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike, NDArray
 from scipy import special
 
 from spikebet._checks import check_alpha
+from spikebet._rows import run_matrix
 
 # Three times the 40 blocks that the verdict uses, so that a unit with many missing bins can
 # still be cut evenly.
@@ -14,6 +15,7 @@ FINE_BLOCKS = 120
 # A trial that is longer than one part in this many of the data may be cut.
 WHOLE_TRIALS = 20
 MAX_BLOCKS = FINE_BLOCKS + 2 * WHOLE_TRIALS
+_MANY_UNITS = 64
 
 
 def block_edges(n_bins: int, starts: ArrayLike | None = None) -> NDArray[np.intp]:
@@ -65,15 +67,23 @@ def merge_blocks(parts: int, bins: NDArray, *sums: NDArray) -> list[NDArray]:
     array([3., 7.])
     """
     units = bins.shape[1]
-    before = np.cumsum(bins, axis=0) - bins
-    part = np.minimum(np.floor(parts * before / np.maximum(bins.sum(axis=0), 1)), parts - 1)
-    place = np.zeros(bins.shape, dtype=np.intp)
-    np.cumsum(part[1:] > part[:-1], axis=0, out=place[1:])
-    place = (place * units + np.arange(units)).ravel()
+    if units >= _MANY_UNITS and (bins == bins[:, :1]).all():  # one cut serves them all
+        cuts = _places(parts, bins[:, 0]).searchsorted(np.arange(parts))
+        return list(map(run_matrix(cuts, len(bins)).dot, (bins, *sums)))
+    place = (_places(parts, bins) * units + np.arange(units)).ravel()
     return [
         np.bincount(place, values.ravel(), parts * units).reshape(parts, units)
         for values in (bins, *sums)
     ]
+
+
+def _places(parts: int, bins: NDArray) -> NDArray[np.intp]:
+    """The part that each block joins."""
+    before = np.cumsum(bins, axis=0) - bins
+    part = np.minimum(np.floor(parts * before / np.maximum(bins.sum(axis=0), 1)), parts - 1)
+    place = np.zeros(bins.shape, dtype=np.intp)
+    np.cumsum(part[1:] > part[:-1], axis=0, out=place[1:])
+    return place
 
 
 def deviations(sums: NDArray, bins: NDArray) -> NDArray:

@@ -10,7 +10,8 @@ from spikebet._arrays import Floats, is_a
 from spikebet._blocks import BlockSums
 from spikebet._checks import check_alpha
 from spikebet._extra_spikes import estimate_extra_spikes
-from spikebet._game import Game, in_parallel
+from spikebet._game import Game
+from spikebet._threads import in_parallel
 from spikebet.result import Comparison, per_spike
 
 
@@ -125,7 +126,7 @@ def _totals(counts: Any, model: Any, baseline: Any, axes: str | None) -> tuple[F
     game = Game(counts, model, baseline, axes)
     if not game.has_spikes:
         raise ValueError("these data are not counts, so there are no spikes: use compare")
-    game.n_threads = 4  # totals need fewer arrays at once
+    game.prepare_for_totals()
     totals = np.zeros((3, game.n_units))
     for units in game.strips():
 

@@ -136,7 +136,9 @@ def drift_doubts(
         (stated, 1 / MAX_FACTOR, FALL_ALLOWANCE),
         (np.where(wary > 0, fitted, milder * follows), 0, DRIFT_ALLOWANCE),
     ]
-    slopes, limits, allowances = np.stack([np.broadcast_arrays(*line) for line in lines], axis=1)
+    slopes, limits, allowances = np.empty((3, len(lines), len(mean)))
+    for i, line in enumerate(lines):
+        slopes[i], limits[i], allowances[i] = line
     return (
         _rate_doubt(mean, slopes, limits, allowances * _ratio(rate_error, rate), alpha),
         _student(mean, DRIFT_ALLOWANCE * rest_error * wary, DRIFT_BLOCKS - 1, alpha),

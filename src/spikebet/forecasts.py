@@ -57,7 +57,8 @@ class Forecast:
             whole = slice(0, layout.n_rounds), slice(None)
             placed = [layout.place(a, name, ok) for name, (a, ok) in self._parameters.items()]
             grid = (layout.n_rounds, layout.n_units)
-            values = [layout.restore(np.broadcast_to(p.floats(*whole), grid)) for p in placed]
+            taken = [p.take(*whole).astype(float) for p in placed]
+            values = [layout.restore(np.broadcast_to(v, grid)) for v in taken]
         column = {(y.size,), (y.size, 1)}
         values = [v.reshape(y.shape) if {v.shape, y.shape} == column else v for v in values]
         with np.errstate(all="ignore"):
@@ -118,14 +119,18 @@ class Poisson(Forecast):
         """Expected count per bin."""
         return self._expected(*map(self._value, self._parameters))
 
+    @property
+    def _is_log(self) -> bool:
+        return "log_mean" in self._parameters
+
     def _expected(self, *parameters: Floats) -> Floats:
         (given,) = parameters
-        if "log_mean" in self._parameters:
+        if self._is_log:
             return np.exp(given)
         return given if self._bin_size is None else given * self._bin_size
 
     def _log_mean(self, given: Floats) -> Floats:
-        return np.copy(given) if "log_mean" in self._parameters else np.log(self._expected(given))
+        return np.copy(given) if self._is_log else np.log(self._expected(given))
 
     def _log_prob(self, y: Floats, /, *parameters: Floats) -> Floats:
         spike_term = np.where(y == 0, 0.0, y * self._log_mean(*parameters))

@@ -7,7 +7,8 @@ from numpy.typing import ArrayLike
 
 from spikebet._arrays import Floats, as_array
 from spikebet._checks import check_alpha, check_positive, check_probability
-from spikebet._game import Game, in_parallel
+from spikebet._game import Game
+from spikebet._threads import in_parallel
 
 
 def _gains(game: Game, if_missing: float) -> tuple[Floats, Floats]:
