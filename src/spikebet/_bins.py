@@ -130,5 +130,5 @@ def bins_to_total(counts: NDArray, most: float) -> AllBins | SpikeBins | CountGr
 
 
 def _is_sparse(counts: NDArray, share: float) -> bool:
-    sample = flat(counts)[::509]
+    sample = flat(counts)[::521]  # a prime above the widest chunk, so it visits every unit
     return counts.size >= SMALL and int(np.count_nonzero(sample)) < share * sample.size

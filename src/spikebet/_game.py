@@ -58,7 +58,7 @@ class Game:
 
     def prepare_for_totals(self) -> None:
         """Totals need fewer arrays at once, and are as quick in the order that the data have."""
-        self.chunk *= 2
+        self.chunk *= 3
         if self.n_rounds * self.n_units >= 4 * self.chunk:
             self.n_threads = 4
         *_, time_step, unit_step = np.abs(self._data.values.strides)

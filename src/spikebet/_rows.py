@@ -25,7 +25,7 @@ def combine(ufunc: np.ufunc, values: NDArray, rows: NDArray, out: NDArray) -> ND
         return ufunc(values, rows, out=out)
     run = len(rows) if by_unit else rows.size  # the values that NumPy takes in one loop
     if run < _LONG_ROW:
-        rows = np.tile(rows, (-(-_LONG_ROW // run), 1))
+        rows = rows[None].repeat(-(-_LONG_ROW // run), axis=0).reshape(-1, rows.shape[1])
     rows = np.asfortranarray(rows) if by_unit else rows
     rest, folded = len(values) % len(rows), (-1, *rows.shape)
     whole = len(values) - rest
