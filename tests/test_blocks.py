@@ -65,3 +65,14 @@ def test_merging_follows_each_units_own_bins():
     merged_bins, merged = merge_blocks(3, bins, values)
     assert merged_bins.tolist() == [[2, 9], [2, 3], [2, 0]]
     assert merged.tolist() == [[1, 18], [5, 15], [9, 0]]
+
+
+@pytest.mark.parametrize("alike", [True, False])
+def test_many_units_merge_as_each_would_alone(alike):
+    rng = np.random.default_rng(0)
+    bins = rng.integers(0, 4, (30, 1 if alike else 70)) * np.ones(70, int)
+    values = bins * rng.normal(size=bins.shape)
+    values[bins[:, 0].argmax(), 0] = -np.inf
+    for parts in (8, 40):
+        alone = [merge_blocks(parts, bins[:, [u]], values[:, [u]]) for u in range(70)]
+        np.testing.assert_allclose(merge_blocks(parts, bins, values), np.concatenate(alone, axis=2))

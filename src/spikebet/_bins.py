@@ -15,8 +15,8 @@ from spikebet._arrays import Floats
 from spikebet._rows import SMALL, combine, flat, sum_rounds
 from spikebet.forecasts import Poisson
 
-_SPARSE = 0.4  # below this share of bins with spikes, picking them out beats taking every log
-_VERY_SPARSE = 0.17  # and below this it beats sharing logs
+_SPARSE = 0.3  # below this share of bins with spikes, picking them out beats taking every log
+_VERY_SPARSE = 0.15  # and below this it beats sharing logs
 _GROUP = 1024  # bins that may share a log; few enough that a fair model's products fit in a float
 _LANES = 128  # lanes times units; few enough that a spell's products stay in the fastest cache
 
