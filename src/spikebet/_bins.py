@@ -17,7 +17,7 @@ from spikebet.forecasts import Poisson
 
 _SPARSE = 0.3  # below this share of bins with spikes, picking them out beats taking every log
 _VERY_SPARSE = 0.15  # and below this it beats sharing logs
-_GROUP = 1024  # bins that may share a log; few enough that a fair model's products fit in a float
+_GROUP = 1500  # bins that may share a log; few enough that a fair model's products fit in a float
 _LANES = 128  # lanes times units; few enough that a spell's products stay in the fastest cache
 
 

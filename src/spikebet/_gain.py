@@ -83,8 +83,12 @@ class Chunk:
 
     def total(self, values: Floats) -> Floats:
         """Sum over the rounds that are not missing."""
-        values = self.scored(values)
-        return values[0] * len(self.counts) if len(values) == 1 else sum_rounds(values)
+        if len(values) > 1:
+            return sum_rounds(self.scored(values))
+        if self.missing is None:
+            return values[0] * len(self.counts)
+        kept = len(self.counts) - sum_rounds(self.missing.astype(np.int32))
+        return np.where(kept > 0, values[0] * kept, 0.0)
 
 
 def _fraction(top: Term, bottom: Term) -> tuple[Term, Term]:
