@@ -29,7 +29,7 @@ CASES = [  # bins, units, and any way in which the data differ from the usual
     (10**4, 10),
     (10**6, 1),
     (10**5, 10),
-    (31_250, 32),  # XLA is at its quickest with 16 or 32 units
+    (31_250, 32),  # among the shapes that suit XLA best
     (10**4, 100),
     (2000, 500),
     (10**5, 100),
