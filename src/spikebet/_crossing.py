@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from spikebet._arrays import Floats
 from spikebet._game import Game
-from spikebet.wealth import _crossing_level
+from spikebet.wealth import _crossing_level, first_crossing
 
 _REREAD = 1 << 15  # values read again at once
 _ROUNDING = 1e-9  # a sum over pieces and a sum over bins may differ by this share
@@ -35,9 +35,9 @@ def find_crossings(
             steps = np.arange(min(_REREAD // unit.size, (stop - start).max()))[:, None]
             path = game.read(np.minimum(start + steps, stop - 1), units.start + unit).gain()
             path[0] += wealth
-            reached = (np.cumsum(path, axis=0, out=path) >= level) & (steps < stop - start)
-            crossing = np.where(reached.any(axis=0), start + reached.argmax(axis=0) + 1, np.inf)
-            np.minimum.at(found, unit, crossing)
+            crossing = start + first_crossing(np.cumsum(path, axis=0, out=path), alpha)
+            inside = crossing <= stop  # past its end, a column only repeats its last round
+            np.minimum.at(found, unit[inside], crossing[inside])
             start = start + len(steps)
             going = start < np.minimum(stop, found[unit])
             unit, start, stop, wealth = unit[going], start[going], stop[going], path[-1, going]
