@@ -3,10 +3,9 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays import allowed
-from spikebet._arrays.options import check_positive
+from spikebet._arrays import check
 from spikebet._inputs import relabel
-from spikebet._inputs.paths import read_series
+from spikebet._inputs.paths import read_counts
 from spikebet.datasets import Catalogue
 
 DECAYS = np.linspace(0, 2, 201)
@@ -40,10 +39,8 @@ def omori_shape(n_hours: int, decay: ArrayLike, *, delay: float = 1.0) -> NDArra
     """
     from scipy.special import boxcox
 
-    decay = np.asarray(decay, dtype=float)
-    if not (np.isfinite(decay) & (decay >= 0)).all():
-        raise ValueError(f"decay must be finite and at least 0, not {decay}.")
-    edges = np.arange(n_hours + 1) + check_positive(delay, "delay")
+    decay = check.non_negative(decay, "decay")
+    edges = np.arange(n_hours + 1) + check.positive(delay, "delay")
     # boxcox(u, k) is (u^k - 1)/k, and log u at k = 0: the antiderivative for every decay.
     return np.diff(boxcox(edges, 1 - decay[..., None]))
 
@@ -75,8 +72,8 @@ def omori_forecast(counts: ArrayLike, *, decay: ArrayLike = DECAYS, delay: float
     >>> omori_forecast([60, 20, 10, 6]).round(1)[2:]
     array([10.,  6.])
     """
-    data = read_series(counts, "counts", allowed.COUNTS)
-    if np.isnan(x := data.whole()[:, 0]).any():
+    data, x = read_counts(counts)
+    if np.isnan(x).any():
         raise ValueError("counts needs one value for every hour since the mainshock, with no gaps.")
     shape = omori_shape(len(x), np.ravel(decay), delay=delay)
     # Column t of each running sum covers hours up to t, and so forecasts hour t + 1.

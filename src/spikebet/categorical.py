@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spikebet._arrays import allowed
-from spikebet._arrays.classes import encode, is_sorted, name_classes
+from spikebet._arrays.classes import encode, name_classes
 from spikebet._arrays.containers import Array, as_array
 from spikebet._arrays.types import Floats, Labelled
 from spikebet.forecasts import Forecast
@@ -63,6 +63,8 @@ class Categorical(Forecast):
 
     def in_order(self, classes: list[Hashable], name: str) -> "Categorical":
         # The same forecast, for outcomes that are positions among these classes.
+        import pandas as pd
+
         ours, parameters = self.classes or classes, list(self.parameters.items())
         if set(ours) != set(classes) or len(parameters) != len(classes):
             raise ValueError(
@@ -70,7 +72,8 @@ class Categorical(Forecast):
                 f"opponent {classes}. Give both a probability for every class."
             )
         # predict_proba sorts its classes and value_counts does not, so a guess could be wrong.
-        if self.classes is None and not is_sorted(classes) and not self._is_even():
+        is_sorted = pd.Index(classes).is_monotonic_increasing
+        if self.classes is None and not is_sorted and not self._is_even():
             raise ValueError(
                 f"the {name} does not name its classes, and its opponent's, {classes}, are not in "
                 "sorted order. Write Categorical(probabilities, classes=classifier.classes_)."

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from spikebet._arrays.options import check_positive
+from spikebet._arrays import check
 from spikebet._inputs.tracking import speed
 from spikebet.nwb import Trials, load_nwb, load_trials, write_nwb
 from spikebet.recording import Bins, Recording, Session
@@ -147,7 +147,7 @@ def essay_recording(bin_size: float = 0.05) -> Recording:
     """
     import nemos as nmo
 
-    check_positive(bin_size, "bin_size")
+    check.positive(bin_size, "bin_size")
     name = "Mouse32-140822.nwb"
     try:
         path = nmo.fetch.fetch_data(name)
@@ -200,8 +200,7 @@ def grasshopper(bin_size: float = 0.001, recording: int = 1) -> StimulusRecordin
     >>> receptor.counts.shape, int(receptor.counts.sum())
     ((10000,), 929)
     """
-    if recording not in (1, 2):
-        raise ValueError(f"recording must be 1 or 2, not {recording!r}.")
+    check.choice(recording, "recording", 1, 2)
     arrays = _read("grasshopper")
     spike_times = arrays[f"spikes{recording:.0f}"] / 1e6
     samples = arrays[f"stimulus{recording:.0f}"].astype(float)

@@ -6,13 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import kl_div, rel_entr
 
-from spikebet._arrays.options import (
-    check_distribution,
-    check_finite,
-    check_non_negative,
-    check_positive,
-    check_same_outcomes,
-)
+from spikebet._arrays import check
 from spikebet._betting.counts import CountForecast, likely_counts
 from spikebet._inputs.formulas import by_label
 from spikebet.forecasts import Bernoulli, NegativeBinomial, Poisson
@@ -55,8 +49,8 @@ def kl(first: Distribution, second: Distribution) -> np.ndarray:
     0.1308
     """
     if not isinstance(first, CountForecast) and not isinstance(second, CountForecast):
-        p, q = check_distribution(first, "first"), check_distribution(second, "second")
-        check_same_outcomes(first=p, second=q)
+        p, q = check.distribution(first, "first"), check.distribution(second, "second")
+        check.same_outcomes(first=p, second=q)
         nats = rel_entr(p, q).sum(axis=-1)
     elif not isinstance(first, CountForecast) or not isinstance(second, CountForecast):
         raise TypeError(
@@ -97,8 +91,8 @@ def kl_normal(
     >>> print(kl_normal(1, 1, 0, 1))
     0.5
     """
-    gap = check_finite(first_mean, "first_mean") - check_finite(second_mean, "second_mean")
-    sd, other_sd = check_positive(first_sd, "first_sd"), check_positive(second_sd, "second_sd")
+    gap = check.finite(first_mean, "first_mean") - check.finite(second_mean, "second_mean")
+    sd, other_sd = check.positive(first_sd, "first_sd"), check.positive(second_sd, "second_sd")
     return np.log(other_sd / sd) + (sd**2 + gap**2) / (2 * other_sd**2) - 0.5
 
 
@@ -156,10 +150,10 @@ def skaggs_information(occupancy: ArrayLike, rate: ArrayLike) -> SkaggsInformati
     >>> print(skaggs_information([1, 1, 1, 1], [8, 0, 0, 0]).bits_per_spike)
     2.0
     """
-    check_same_outcomes(occupancy=occupancy, rate=rate)
-    time = check_non_negative(occupancy, "occupancy")
-    share = time / check_positive(time.sum(axis=-1, keepdims=True), "total occupancy")
-    hz = check_non_negative(np.where(time > 0, rate, 0), "rate")
+    check.same_outcomes(occupancy=occupancy, rate=rate)
+    time = check.non_negative(occupancy, "occupancy")
+    share = time / check.positive(time.sum(axis=-1, keepdims=True), "total occupancy")
+    hz = check.non_negative(np.where(time > 0, rate, 0), "rate")
     mean_rate = np.sum(share * hz, axis=-1)
     bits_per_second = np.sum(share * rel_entr(hz, mean_rate[..., None]), axis=-1) / np.log(2)
     with np.errstate(invalid="ignore"):

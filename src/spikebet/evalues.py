@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import logsumexp
 
+from spikebet._arrays import check
 from spikebet._arrays.containers import as_array, without
-from spikebet._arrays.options import check_alpha
 from spikebet._arrays.types import Labelled
 from spikebet._inputs.formulas import by_label
 
@@ -65,7 +65,7 @@ def e_bh(e_values: ArrayLike, *, alpha: float = 0.05) -> NDArray[np.bool_]:
     >>> e_bh([45, 0.5, 100, 25, 70, 3]).tolist()
     [True, False, True, False, True, False]
     """
-    alpha = check_alpha(alpha)
+    alpha = check.alpha(alpha)
     values = np.asarray(e_values)
     if values.ndim != 1:
         raise ValueError(f"e_values needs one value a test, but has shape {values.shape}")

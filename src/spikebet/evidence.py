@@ -1,24 +1,21 @@
 """Wealth as evidence against the baseline. Time runs along the first axis."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import kl_div, xlogy
 
-from spikebet._arrays import allowed
+from spikebet._arrays import allowed, check
 from spikebet._arrays.containers import as_array, like
-from spikebet._arrays.options import check_alpha
 from spikebet._arrays.types import Floats, Labelled
 from spikebet._betting.counts import CountForecast, likely_counts
 from spikebet._betting.gain import all_gains
+from spikebet._betting.sums import reaches
 from spikebet._inputs import relabel
 from spikebet._inputs.contest import Contest
 from spikebet._inputs.data import Data
 from spikebet._inputs.distributions import ForecastLike
 from spikebet._inputs.paths import read_path
 from spikebet.forecasts import Bernoulli, Poisson
-from spikebet.wealth import first_crossing
 
 _NEGLIGIBLE = 1e-30
 _MOST_ROUNDS = 100_000
@@ -87,7 +84,7 @@ def crossing_chance(
     >>> crossing_chance(Bernoulli(0.5), Bernoulli(1), Bernoulli(0.5), rounds=3, alpha=0.25)
     array([0.  , 0.25, 0.25])
     """
-    check_alpha(alpha, "alpha")
+    alpha = check.alpha(alpha)
     if not (isinstance(rounds, int | np.integer) and 1 <= rounds <= _MOST_ROUNDS):
         raise ValueError(f"rounds must be a whole number from 1 to {_MOST_ROUNDS:,}, not {rounds}")
     family = Bernoulli if isinstance(model, Bernoulli) else Poisson
@@ -107,7 +104,7 @@ def crossing_chance(
         totals = lowest + np.arange(len(playing))
         with np.errstate(invalid="ignore"):
             wealth = _log_likelihood(model, totals, t) - _log_likelihood(baseline, totals, t)
-        reached = first_crossing(np.fmax(wealth, -np.inf)[None], alpha=alpha) == 1
+        reached = reaches(wealth, alpha)
         crossed[t - 1] = playing[reached].sum()
         playing[reached] = 0
         # Dropping the far tails keeps the table about as wide as the spread of the total.
@@ -120,7 +117,7 @@ def crossing_chance(
 
 def _against_one(
     counts: ArrayLike, model: ForecastLike, axes: str | None
-) -> tuple[Data, Floats, Floats, Any]:
+) -> tuple[Data, Floats, Floats, np.ndarray]:
     """The data, and as (round, unit): the gain over a mean of 1, the counts and the bins scored."""
     axes = axes or ("time unit" if np.ndim(counts) == 2 and not hasattr(counts, "dims") else None)
     contest = Contest(counts, model, Poisson(1.0), axes)
@@ -153,7 +150,7 @@ def against_every_constant_rate(
     """
     # Any fixed rate serves as a go-between: take 1, and subtract what hindsight gains on it.
     data, *per_bin = _against_one(counts, model, axes)
-    data.starts()  # which refuses rows that are out of time order
+    data.in_time_order()
     wealth, spikes, bins = np.cumsum(per_bin, axis=1)
     return relabel.by_round(data, np.where(bins[-1] > 0, wealth - kl_div(spikes, bins), np.nan))
 

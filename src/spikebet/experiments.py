@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spikebet import rotations, wealth
-from spikebet._arrays.options import check_alpha, one_number
+from spikebet._arrays import check
 from spikebet._betting.chunks import THREADS
 from spikebet._inputs import trials
 from spikebet._inputs.predictors import one_column
@@ -62,7 +62,7 @@ def label_game(
     >>> label_game([7, 2, 8, 6, 1], [1, 0, 1, 1, 0], odds={0: 0.5, 1: 0.5}).log_wealth.round(2)
     array([0.  , 0.05, 0.15, 0.18, 0.35])
     """
-    alpha = check_alpha(one_number(alpha, "alpha"))
+    alpha = check.alpha(alpha)
     data, drawn = trials.read_trials(responses, labels)
     shown, prices = trials.read_odds(odds, block, drawn, data)
 

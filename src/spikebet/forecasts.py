@@ -6,28 +6,21 @@ bin with no forecast. Arrays are not copied, and their values are checked as the
 
 import copy
 from abc import ABC, abstractmethod
-from typing import NoReturn, Self
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import gammaln, xlog1py, xlogy
 
-from spikebet._arrays import allowed
+from spikebet._arrays import allowed, check
 from spikebet._arrays.aligner import Aligner
 from spikebet._arrays.allowed import Allowed
 from spikebet._arrays.containers import Array, as_array, like
-from spikebet._arrays.options import check_positive
 from spikebet._arrays.types import Floats, Labelled
 
 # What a family's outcomes and parameters may be.
-COUNTS, BINARY, REAL, PROBABILITY = (
-    allowed.COUNTS,
-    allowed.BINARY,
-    allowed.REAL,
-    allowed.PROBABILITY,
-)
-NON_NEGATIVE = Allowed("finite and not negative", low=0.0)
-POSITIVE = Allowed("positive and finite", low=allowed.SHAPE.low)
+COUNTS, BINARY, REAL = allowed.COUNTS, allowed.BINARY, allowed.REAL
+NON_NEGATIVE, POSITIVE, PROBABILITY = allowed.NON_NEGATIVE, allowed.POSITIVE, allowed.PROBABILITY
 
 
 class Forecast(ABC):
@@ -64,12 +57,12 @@ class Forecast(ABC):
             name: (as_array(value, name), rule) for name, (value, rule) in parameters.items()
         }
 
-    @abstractmethod
-    def logpmf(self, y: Floats, /, *parameters: Floats) -> Floats:
+    @abstractmethod  # Any, so that a subclass may name its parameters, which are all Floats
+    def logpmf(self, y: Floats, /, *parameters: Any, **_: Any) -> Floats:
         """The natural log of the probability, or the density, of each outcome ``y``."""
 
     @abstractmethod
-    def expected(self, *parameters: Floats) -> Floats:
+    def expected(self, *parameters: Any, **_: Any) -> Floats:
         """The mean of the outcome."""
 
     def support(self, *parameters: Floats) -> tuple[Floats, Floats]:
@@ -130,10 +123,8 @@ class Forecast(ABC):
 class Poisson(Forecast):
     r"""Poisson counts, :math:`q(x) = e^{-\mu} \mu^x / x!`.
 
-    Parameters
-    ----------
-    mean : array_like
-        Expected count **per bin**, as nemos's ``predict`` gives. For a rate use :meth:`from_hz`.
+    ``mean`` is the expected count **per bin**, as nemos's ``predict`` gives. For a rate use
+    :meth:`from_hz`.
 
     Examples
     --------
@@ -153,7 +144,7 @@ class Poisson(Forecast):
         """
         forecast = cls.__new__(cls)
         Forecast.__init__(forecast, rate=(rate, allowed.MEAN))
-        forecast.bin_size = float(check_positive(bin_size, "bin_size"))
+        forecast.bin_size = float(check.positive(bin_size, "bin_size"))
         return forecast
 
     @classmethod
@@ -167,34 +158,24 @@ class Poisson(Forecast):
         Forecast.__init__(forecast, log_mean=(log_mean, allowed.LOG_MEAN))
         return forecast
 
-    @property
-    def _is_log(self) -> bool:
-        return "log_mean" in self.parameters
-
-    def expected(self, *parameters: Floats) -> Floats:
-        (given,) = parameters
-        if self._is_log:
+    def expected(self, given: Floats) -> Floats:
+        if "log_mean" in self.parameters:
             return np.exp(given)
         return given if self.bin_size is None else given * self.bin_size
 
-    def sample(self, rng: np.random.Generator, *parameters: Floats) -> NDArray:
-        return np.asarray(rng.poisson(self.expected(*parameters)))
-
     def log_mean(self, given: Floats) -> Floats:
-        return given if self._is_log else np.log(self.expected(given))
+        return given if "log_mean" in self.parameters else np.log(self.expected(given))
 
-    def logpmf(self, y: Floats, /, *parameters: Floats) -> Floats:
-        spike_term = np.where(y == 0, 0.0, y * self.log_mean(*parameters))
-        return spike_term - self.expected(*parameters) - gammaln(y + 1)
+    def logpmf(self, y: Floats, given: Floats) -> Floats:
+        spike_term = np.where(y == 0, 0.0, y * self.log_mean(given))
+        return spike_term - self.expected(given) - gammaln(y + 1)
+
+    def sample(self, rng: np.random.Generator, given: Floats) -> NDArray:
+        return np.asarray(rng.poisson(self.expected(given)))
 
 
 class Bernoulli(Forecast):
     """Outcomes that are 1 with probability :math:`p` and otherwise 0.
-
-    Parameters
-    ----------
-    p : array_like
-        Probability of a 1.
 
     Examples
     --------
@@ -212,29 +193,23 @@ class Bernoulli(Forecast):
         """Probability of a 1, which is also the mean."""
         return self._values()[0]
 
-    def expected(self, *parameters: Floats) -> Floats:
-        return parameters[0]
+    def expected(self, p: Floats) -> Floats:
+        return p
 
-    def logpmf(self, y: Floats, /, *parameters: Floats) -> Floats:
-        (p,) = parameters
+    def logpmf(self, y: Floats, p: Floats) -> Floats:
         return xlogy(y, p) + xlog1py(1 - y, -p)
 
-    def sample(self, rng: np.random.Generator, *parameters: Floats) -> NDArray:
-        return np.asarray(rng.binomial(1, parameters[0]))
+    def sample(self, rng: np.random.Generator, p: Floats) -> NDArray:
+        return np.asarray(rng.binomial(1, p))
 
 
 class NegativeBinomial(Forecast):
-    r"""Counts with mean :math:`\mu` and variance :math:`\mu + \mu^2 / r`.
+    r"""Counts with a ``mean`` of :math:`\mu` a bin, and variance :math:`\mu + \mu^2 / r`.
 
     .. math:: q(x) = \frac{\Gamma(x + r)}{\Gamma(r)\, r^x}\, \frac{\mu^x}{x!}\,
         (1 + \mu / r)^{-(x + r)}
 
-    Parameters
-    ----------
-    mean : array_like
-        Expected count per bin.
-    shape : array_like
-        :math:`r`, which is ``1 / scale`` in nemos. As it grows the counts become Poisson.
+    The ``shape`` :math:`r` is ``1 / scale`` in nemos. As it grows the counts become Poisson.
 
     Examples
     --------
@@ -250,15 +225,13 @@ class NegativeBinomial(Forecast):
         """The shape :math:`r` of the distribution (not that of an array)."""
         return self._values()[1]
 
-    def expected(self, *parameters: Floats) -> Floats:
-        return parameters[0]
+    def expected(self, mean: Floats, r: Floats) -> Floats:
+        return mean
 
-    def logpmf(self, y: Floats, /, *parameters: Floats) -> Floats:
-        mean, r = parameters
+    def logpmf(self, y: Floats, mean: Floats, r: Floats) -> Floats:
         return _log_rising(y, r) + xlogy(y, mean) - gammaln(y + 1) - (y + r) * np.log1p(mean / r)
 
-    def sample(self, rng: np.random.Generator, *parameters: Floats) -> NDArray:
-        mean, r = parameters
+    def sample(self, rng: np.random.Generator, mean: Floats, r: Floats) -> NDArray:
         return np.asarray(rng.poisson(rng.gamma(r, mean / r)))
 
 
@@ -274,10 +247,7 @@ def _log_rising(y: Floats, r: Floats) -> Floats:
 class LogProbability(Forecast):
     r"""Any model at all, given by its own :math:`\log q(x_t)` for what happened in each bin.
 
-    Parameters
-    ----------
-    values : array_like
-        Natural logs of normalised probabilities (or densities), each given only the past.
+    ``values`` are natural logs of normalised probabilities, or densities, each given only the past.
 
     Examples
     --------
@@ -296,8 +266,8 @@ class LogProbability(Forecast):
         """The log-probabilities."""
         return self._values()[0]
 
-    def logpmf(self, y: Floats, /, *parameters: Floats) -> Floats:
-        return parameters[0] + np.zeros_like(y)
+    def logpmf(self, y: Floats, values: Floats) -> Floats:
+        return values + np.zeros_like(y)
 
-    def expected(self, *parameters: Floats) -> Floats:
+    def expected(self, values: Floats) -> Floats:
         return np.full((1, 1), np.nan)

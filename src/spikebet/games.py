@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spikebet._arrays.options import check_bins
+from spikebet._arrays import check
 from spikebet._arrays.types import Labelled
 from spikebet._inputs import predictors, relabel
 from spikebet.forecasts import Poisson
@@ -41,7 +41,7 @@ def tuning_game(
     """
     data = predictors.counts_to_fit(counts, "poisson")
     radians, y = predictors.angle(angle, data)[1], data.whole()
-    train, test = check_bins(train, "train", len(y)), check_bins(test, "test", len(y))
+    train, test = check.bins(train, "train", len(y)), check.bins(test, "test", len(y))
     mean = fit_tuning(radians[train], y[train], n_basis=n_basis).predict(radians[test])
     held_out = y[test] if np.isnan(y[test]).any() else y[test].astype(data.array.values.dtype)
     return Game(

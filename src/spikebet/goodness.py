@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betainc, gammaincc, xlog1py
 
-from spikebet._arrays import allowed
-from spikebet._arrays.options import check_positive, check_whole, one_number
+from spikebet._arrays import allowed, check
 from spikebet._arrays.types import Floats, Seed
 from spikebet._inputs import relabel
 from spikebet._inputs.contest import Contest, refuse_if_nothing_scored
@@ -25,17 +24,13 @@ _GAIN = allowed.Allowed("below infinity", low=-np.inf, if_high="Was an outcome p
 _MOST_SECTIONS = 1000
 
 
-def _read(
-    counts: ArrayLike, model: Forecast, axes: str | None
-) -> tuple[Data, Floats, list[Floats]]:
+def _read(counts: ArrayLike, model: Forecast, axes: str | None) -> tuple[Data, Floats, list]:
     """The data; the counts as (round, unit), NaN where anything is missing; the parameters."""
     contest = Contest(counts, model, model, axes)
-    data = contest.data
-    data.starts()  # which refuses rows that are out of time order
+    data = contest.data.in_time_order()
     chunk = contest.read(slice(0, data.n_rounds), slice(0, data.n_units))
-    x = chunk.y if chunk.missing is None else np.where(chunk.missing, np.nan, chunk.y)
-    refuse_if_nothing_scored(~np.isnan(x))
-    return data, x, chunk.model.parameters
+    refuse_if_nothing_scored(chunk.scored)
+    return data, np.where(chunk.scored, chunk.y, np.nan), chunk.model.parameters
 
 
 def _draws(rng: Seed, shape: tuple[int, ...]) -> Floats:
@@ -133,12 +128,6 @@ def interval_transform(
     return relabel.as_data(data, u)
 
 
-def _rounds(given: ArrayLike, name: str, values: allowed.Allowed, axes: str | None) -> Data:
-    data = Data(given, name, values, axes)
-    data.starts()  # which refuses rows that are out of time order
-    return data
-
-
 def shape_gains(u: ArrayLike, *, sections: int = 10, axes: str | None = None) -> Floats:
     r"""The gain in each round, in nats, of a bettor who learns the histogram of the transforms.
 
@@ -160,9 +149,9 @@ def shape_gains(u: ArrayLike, *, sections: int = 10, axes: str | None = None) ->
     >>> np.exp(shape_gains([0.9, 0.8, 0.1], sections=2))
     array([1.        , 1.5       , 0.33333333])
     """
-    if (sections := check_whole(sections, "sections", 2)) > _MOST_SECTIONS:
+    if (sections := check.whole(sections, "sections", 2)) > _MOST_SECTIONS:
         raise ValueError(f"sections must be at most {_MOST_SECTIONS:,}, not {sections:,}.")
-    data = _rounds(u, "u", _UNIFORM, axes)
+    data = Data(u, "u", _UNIFORM, axes).in_time_order()
     section = np.minimum(data.whole() * sections // 1, sections - 1)
     same = np.full(section.shape, np.nan)
     for which in range(sections):
@@ -184,8 +173,8 @@ def speed_gains(u: ArrayLike, speed: float, *, axes: str | None = None) -> Float
     >>> np.exp(speed_gains([0.0, 0.5, 0.75], 2))
     array([2. , 1. , 0.5])
     """
-    speed = check_positive(one_number(speed, "speed"), "speed")
-    data = _rounds(u, "u", _UNIFORM, axes)
+    speed = check.one_positive(speed, "speed")
+    data = Data(u, "u", _UNIFORM, axes).in_time_order()
     # A very long wait rounds to 1. Step back, so that rounding cannot pay an infinite sum.
     below_one = np.minimum(data.whole(), np.nextafter(1, 0))
     return relabel.as_data(data, np.log(speed) + xlog1py(speed - 1, -below_one))
@@ -208,7 +197,7 @@ def fresh_starts(gains: ArrayLike, *, axes: str | None = None) -> Floats:
     >>> np.exp(fresh_starts(np.log([0.5, 2, np.nan, 2])))
     array([0.5, 3. , 3. , 8. ])
     """
-    data = _rounds(gains, "gains", _GAIN, axes)
+    data = Data(gains, "gains", _GAIN, axes).in_time_order()
     totals = np.empty((data.n_rounds, data.n_units))
     total = np.full(data.n_units, -np.inf)
     for t, gain in enumerate(data.whole()):

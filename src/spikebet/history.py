@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays.options import check_bins, check_whole
+from spikebet._arrays import check
 from spikebet._arrays.types import Labelled
 from spikebet._fitting import bases
 from spikebet._inputs import predictors, relabel
@@ -26,9 +26,8 @@ def lag_basis(window: int, *, n_basis: int = 8, spacing: str = "log") -> NDArray
     >>> lag_basis(20).shape, lag_basis(3).shape
     ((20, 8), (3, 3))
     """
-    window, n_basis = check_whole(window, "window"), check_whole(n_basis, "n_basis", 2)
-    if spacing not in ("log", "linear"):
-        raise ValueError(f"spacing must be 'log' or 'linear', not {spacing!r}.")
+    window, n_basis = check.whole(window, "window"), check.whole(n_basis, "n_basis", 2)
+    check.choice(spacing, "spacing", "log", "linear")
     return bases.raised_cosines(window, n_basis, log_spaced=spacing == "log")
 
 
@@ -64,7 +63,8 @@ def past_features(signal: ArrayLike, basis: ArrayLike) -> Labelled:
 
 def _read(counts: ArrayLike, stimulus: ArrayLike, family: str) -> tuple[Data, NDArray, NDArray]:
     data = predictors.counts_to_fit(counts, family)
-    return data, predictors.one_column(data), predictors.series(stimulus, "stimulus", data)[1]
+    drive = predictors.read(stimulus, "stimulus", data)
+    return data, predictors.one_column(data), predictors.one_column(drive)
 
 
 def _designs(
@@ -163,7 +163,7 @@ def fit_ladder(
     ['constant', 'history', 'history and stimulus']
     """
     data, counts, stimulus = _read(counts, stimulus, family)
-    train = check_bins(train, "train", len(counts))
+    train = check.bins(train, "train", len(counts))
     if max(history_window, stimulus_window) >= len(counts):
         raise ValueError(f"The windows must be shorter than the recording's {len(counts)} bins.")
     history_basis = lag_basis(history_window, n_basis=n_basis)

@@ -10,14 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import xlog1py, xlogy
 
-from spikebet._arrays.options import (
-    check_distribution,
-    check_finite,
-    check_non_negative,
-    check_positive,
-    check_probability,
-    check_same_outcomes,
-)
+from spikebet._arrays import check
 from spikebet._inputs.formulas import by_label
 from spikebet.pricing import price_from_odds
 
@@ -25,8 +18,8 @@ _ROUNDING = 1e-12
 
 
 def _both_odds(odds: ArrayLike, odds_against: ArrayLike | None) -> tuple[np.ndarray, np.ndarray]:
-    on = check_positive(odds, "odds")
-    return on, 1 / on if odds_against is None else check_positive(odds_against, "odds_against")
+    on = check.positive(odds, "odds")
+    return on, 1 / on if odds_against is None else check.positive(odds_against, "odds_against")
 
 
 @by_label(elementwise=True)
@@ -62,7 +55,7 @@ def stake(
     >>> print(stake(0.52, odds=0.9, odds_against=0.9))  # the margin swallows a small edge
     0.0
     """
-    q = check_probability(probability, "probability")
+    q = check.probability(probability, "probability")
     odds, odds_against = _both_odds(odds, odds_against)
     if np.any(odds * odds_against > 1 + _ROUNDING):
         raise ValueError(
@@ -70,7 +63,7 @@ def stake(
             "use kelly.allocate for that. Net odds are decimal odds less 1."
         )
     on, against = q - (1 - q) / odds, (1 - q) - q / odds_against
-    return check_probability(fraction, "fraction") * (np.maximum(on, 0) - np.maximum(against, 0))
+    return check.probability(fraction, "fraction") * (np.maximum(on, 0) - np.maximum(against, 0))
 
 
 @by_label(elementwise=True)
@@ -93,7 +86,7 @@ def returns(
     >>> print(*returns(0.25, odds=2))
     0.5 -0.25
     """
-    stake = check_finite(stake, "stake")
+    stake = check.finite(stake, "stake")
     if np.any(np.abs(stake) > 1):
         raise ValueError("stake is a signed fraction of wealth, and must be from -1 to 1.")
     odds, odds_against = _both_odds(odds, odds_against)
@@ -128,7 +121,7 @@ def growth(
     >>> growth([0.0, 0.5, 1.0], 0.75, odds=1).round(4)
     array([0.    , 0.1308,   -inf])
     """
-    p = check_probability(probability, "probability")
+    p = check.probability(probability, "probability")
     if_event, if_not = returns(stake, odds, odds_against=odds_against)
     return xlog1py(p, if_event) + xlog1py(1 - p, if_not)
 
@@ -175,9 +168,9 @@ def allocate(probabilities: ArrayLike, odds: ArrayLike) -> Allocation:
     >>> print(bet.stakes.round(3), bet.cash.round(3))
     [0.222 0.083 0.    0.   ] 0.696
     """
-    check_same_outcomes(probabilities=probabilities, odds=odds)
+    check.same_outcomes(probabilities=probabilities, odds=odds)
     q, prices = np.broadcast_arrays(
-        check_distribution(probabilities, "probabilities"), price_from_odds(odds)
+        check.distribution(probabilities, "probabilities"), price_from_odds(odds)
     )
     best_first = np.argsort(-q / prices, axis=-1)
     belief_left, price_left = (
@@ -212,9 +205,9 @@ def optimal_contract(
     >>> optimal_contract([0.6, 0.3, 0.1], [0.25, 0.25, 0.5])
     array([2.4, 1.2, 0.2])
     """
-    prices = check_positive(check_probability(baseline, "baseline"), "baseline")
-    staked = check_probability(fraction, "fraction")
-    return 1 - staked + staked * check_probability(model, "model") / prices
+    prices = check.positive(check.probability(baseline, "baseline"), "baseline")
+    staked = check.probability(fraction, "fraction")
+    return 1 - staked + staked * check.probability(model, "model") / prices
 
 
 @by_label()
@@ -233,6 +226,6 @@ def contract_growth(payoff: ArrayLike, probabilities: ArrayLike) -> np.ndarray:
     >>> print(contract_growth([2.4, 1.2, 0.2], [0.5, 0.3, 0.2]).round(4))
     0.1705
     """
-    check_same_outcomes(payoff=payoff, probabilities=probabilities)
-    p = check_distribution(probabilities, "probabilities")
-    return xlogy(p, check_non_negative(payoff, "payoff")).sum(axis=-1)
+    check.same_outcomes(payoff=payoff, probabilities=probabilities)
+    p = check.distribution(probabilities, "probabilities")
+    return xlogy(p, check.non_negative(payoff, "payoff")).sum(axis=-1)

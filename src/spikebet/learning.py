@@ -3,12 +3,11 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays import allowed
+from spikebet._arrays import check
 from spikebet._arrays.containers import as_array, as_labels
-from spikebet._arrays.options import check_positive, check_whole
 from spikebet._arrays.types import Labelled
 from spikebet._inputs import relabel
-from spikebet._inputs.paths import read_series
+from spikebet._inputs.paths import read_counts
 
 
 def bins_since_spike(counts: ArrayLike, *, longest: int) -> Labelled:
@@ -21,8 +20,7 @@ def bins_since_spike(counts: ArrayLike, *, longest: int) -> Labelled:
     >>> bins_since_spike([0, 1, 0, 0, 0, 1, 0], longest=3)
     array([3, 3, 1, 2, 3, 3, 1])
     """
-    data, longest = read_series(counts, "counts", allowed.COUNTS), check_whole(longest, "longest")
-    x = data.whole()[:, 0]
+    (data, x), longest = read_counts(counts), check.whole(longest, "longest")
     now = np.arange(len(x))
     latest = np.maximum.accumulate(np.where(x > 0, now, -longest))
     return relabel.by_row(data, np.minimum(now - np.append(-longest, latest[:-1]), longest))
@@ -57,9 +55,8 @@ def running_mean(
     >>> running_mean([1, 1, 0, 1]).round(2)
     array([0.5 , 0.67, 0.75, 0.6 ])
     """
-    data = read_series(counts, "counts", allowed.COUNTS)
-    x = data.whole()[:, 0]
-    guess, weight = check_positive(guess, "guess"), check_positive(weight, "weight")
+    data, x = read_counts(counts)
+    guess, weight = check.positive(guess, "guess"), check.positive(weight, "weight")
     given = as_array(np.zeros(len(x)) if states is None else states, "states", as_labels)
     labels = given.values
     if labels.shape != x.shape:
@@ -76,6 +73,5 @@ def running_mean(
         return (before - before[first])[np.argsort(order)]
 
     spikes, bins = earlier_total(np.nan_to_num(x)), earlier_total(~np.isnan(x))
-    return relabel.by_row(
-        data, np.where(unknown, np.nan, spikes + weight * guess) / (bins + weight)
-    )
+    mean = (spikes + weight * guess) / (bins + weight)
+    return relabel.by_row(data, np.where(unknown, np.nan, mean))

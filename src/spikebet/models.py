@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays.options import check_ridge, check_whole
+from spikebet._arrays import check
 from spikebet._arrays.types import Labelled
 from spikebet._fitting import bases
 from spikebet._fitting.glm import FittedGLM, fitted_glm
@@ -26,10 +26,10 @@ def _fit(
     family: str,
 ) -> FittedGLM:
     """Fit the features that ``read`` gives, on the bins in which they are ``complete``."""
-    bins, ridge = np.flatnonzero(complete), check_ridge(ridge)
+    bins, ridge = np.flatnonzero(complete), check.ridge(ridge)
     fit = fit_units(read, variables, counts.whole(), bins, counts.units, ridge, family)
-    if not fit.bins.all():
-        label = counts.units.tolist()[fit.bins.argmin()]
+    if (empty := np.isnan(fit.intercept)).any():
+        label = counts.units.tolist()[empty.argmax()]
         raise ValueError(f"Unit {label!r} has no bin with both a count and its predictors.")
     return fitted_glm(fit, variables, counts, ridge, family)
 
@@ -93,7 +93,7 @@ def angle_features(angle: ArrayLike, *, n_basis: int = 10) -> Labelled:
     (3, 10)
     """
     table, radians = predictors.angle(angle)
-    splines = bases.periodic_splines(radians, check_whole(n_basis, "n_basis", 4))
+    splines = bases.periodic_splines(radians, check.whole(n_basis, "n_basis", 4))
     return relabel.by_row(table, splines, dim="feature")
 
 
@@ -172,7 +172,7 @@ def fit_tuning(
     >>> model.predict(recording.angle).shape
     (10587,)
     """
-    data, n_basis = predictors.counts_to_fit(counts, "poisson"), check_whole(n_basis, "n_basis", 4)
+    data, n_basis = predictors.counts_to_fit(counts, "poisson"), check.whole(n_basis, "n_basis", 4)
     radians = predictors.angle(angle, data)[1]
 
     def read(rows: NDArray) -> NDArray:  # a chunk at a time, so that only the solver holds them all

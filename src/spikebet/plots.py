@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from spikebet import style
-from spikebet._arrays.options import check_alpha
+from spikebet._arrays import check
+from spikebet._arrays.types import Axes
 from spikebet._betting.gain import wealth_path
 from spikebet._inputs.contest import Contest
 from spikebet._inputs.distributions import ForecastLike
@@ -15,8 +16,6 @@ from spikebet._report.drawing import draw_intervals, literal, new_axes
 from spikebet._report.tables import gain_columns
 
 if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
     from spikebet.result import Comparison
 
 _MAX_NAMED_PATHS = 8
@@ -31,7 +30,7 @@ def plot_wealth(
     alpha: float = 0.05,
     axes: str | None = None,
     ax: "Axes | None" = None,
-) -> "Axes":
+) -> Axes:
     r"""Draw :math:`\log_2 W_t` for each unit, and the threshold :math:`\log_2(1/\alpha)`.
 
     Crossing the threshold is evidence against the baseline being exactly right. A path that
@@ -56,7 +55,7 @@ def plot_wealth(
     >>> ax.get_ylabel()
     'log wealth (bits)'
     """
-    threshold = -np.log2(check_alpha(alpha))
+    threshold = -np.log2(check.alpha(alpha))
     contest = Contest(counts, model, baseline, axes, bin_size)
     paths = wealth_path(contest) / np.log(2)
     x = np.arange(len(paths) + 1) * (contest.bin_size or 1)
@@ -81,7 +80,7 @@ def plot_wealth(
     return ax
 
 
-def plot_intervals(result: "Comparison", *, ax: "Axes | None" = None, per: str = "bin") -> "Axes":
+def plot_intervals(result: "Comparison", *, ax: "Axes | None" = None, per: str = "bin") -> Axes:
     """Draw each unit's gain and its interval, sorted, and marked by its verdict.
 
     The horizontal axis is fitted to the gains and to the intervals of the units with a verdict, so

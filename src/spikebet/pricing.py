@@ -9,13 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spikebet._arrays.options import (
-    check_finite,
-    check_non_negative,
-    check_positive,
-    check_probability,
-    check_same_outcomes,
-)
+from spikebet._arrays import check
 from spikebet._inputs.formulas import Aligner, by_label
 
 # Charged on each unit traded, so that of equally good trades the smallest is chosen.
@@ -38,8 +32,8 @@ def price(payoff: ArrayLike, prices: ArrayLike) -> np.ndarray:
     >>> print(price([0, 2, 8], [0.5, 0.25, 0.25]))
     2.5
     """
-    payoff, prices = check_finite(payoff, "payoff"), check_non_negative(prices, "prices")
-    check_same_outcomes(payoff=payoff, prices=prices)
+    payoff, prices = check.finite(payoff, "payoff"), check.non_negative(prices, "prices")
+    check.same_outcomes(payoff=payoff, prices=prices)
     return np.sum(payoff * prices, axis=-1)
 
 
@@ -57,8 +51,8 @@ def unit_contract(payoff: ArrayLike, prices: ArrayLike) -> np.ndarray:
     >>> unit_contract([0, 2, 8], [0.5, 0.25, 0.25])
     array([0. , 0.8, 3.2])
     """
-    payoff = check_non_negative(payoff, "payoff")
-    cost = check_positive(price(payoff, prices), "the contract's price")
+    payoff = check.non_negative(payoff, "payoff")
+    cost = check.positive(price(payoff, prices), "the contract's price")
     return payoff / np.expand_dims(cost, -1)
 
 
@@ -76,7 +70,7 @@ def price_from_odds(odds: ArrayLike) -> np.ndarray:
     >>> print(price_from_odds(3))
     0.25
     """
-    return 1 / (1 + check_positive(odds, "odds"))
+    return 1 / (1 + check.positive(odds, "odds"))
 
 
 @by_label(elementwise=True)
@@ -93,7 +87,7 @@ def odds_from_price(price: ArrayLike) -> np.ndarray:
     >>> print(odds_from_price(0.25))
     3.0
     """
-    cost = check_probability(price, "price")
+    cost = check.probability(price, "price")
     with np.errstate(divide="ignore"):
         return np.divide(1 - cost, cost)
 
@@ -112,7 +106,7 @@ def margin(prices: ArrayLike) -> np.ndarray:
     >>> print(margin([0.5, 0.375, 0.25]))
     0.125
     """
-    return np.sum(check_probability(prices, "prices"), axis=-1) - 1
+    return np.sum(check.probability(prices, "prices"), axis=-1) - 1
 
 
 class Trade(NamedTuple):
@@ -158,9 +152,9 @@ def arbitrage(
     from scipy.optimize import linprog
 
     aligner = Aligner()
-    prices = check_finite(aligner.read(prices, "prices"), "prices")
+    prices = check.finite(aligner.read(prices, "prices"), "prices")
     if payoffs is not None:
-        payoffs = check_finite(aligner.read(payoffs, "payoffs", rows_first=True), "payoffs")
+        payoffs = check.finite(aligner.read(payoffs, "payoffs", rows_first=True), "payoffs")
     payoffs = np.eye(prices.size) if payoffs is None else np.asarray(payoffs)
     if prices.ndim != 1 or payoffs.ndim != 2 or len(payoffs) != len(prices) or not payoffs.size:
         raise ValueError(

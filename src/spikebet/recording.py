@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays.options import check_no_unit, check_positive
+from spikebet._arrays import check
+from spikebet._arrays.types import DataFrame
 from spikebet._inputs import tracking
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MAX_VALUES = 500_000_000  # 4 GB of counts and tracking
 _TRACKING_COLUMNS = 10  # working arrays of one value a bin, beside the counts
@@ -64,14 +62,14 @@ class Recording:
     unit_columns: dict[str, NDArray] = field(default_factory=dict)
 
     @property
-    def table(self) -> "pd.DataFrame":
+    def table(self) -> DataFrame:
         """A row for each unit, with its region and the file's own columns."""
         import pandas as pd
 
         columns = self.unit_columns | {"region": self.region}
         return pd.DataFrame(columns, pd.Index(self.units, name="unit"))
 
-    def to_frame(self) -> "pd.DataFrame":
+    def to_frame(self) -> DataFrame:
         """The counts as a table, so that results carry the units' labels."""
         import pandas as pd
 
@@ -101,7 +99,7 @@ class Bins:
     """
 
     def __init__(self, epochs: ArrayLike, bin_size: float, n_units: int) -> None:
-        self.size = bin_size = check_positive(bin_size, "bin_size")
+        self.size = bin_size = check.positive(bin_size, "bin_size")
         begin, end = np.array(epochs, dtype=float).T
         lengths = np.floor((end - begin + 1e-9) / bin_size)
         if not lengths.any():
@@ -235,7 +233,7 @@ class Session:
 
     def binned(self, bin_size: float) -> Recording:
         """Count the spikes and average the tracking in bins of ``bin_size`` seconds."""
-        check_no_unit([self.time, self.epochs], "The tracking or an epoch")
+        check.no_unit([self.time, self.epochs], "The tracking or an epoch")
         epochs = tracking.ordered_epochs(self.epochs, "The epochs")
         spikes = self._trains(epochs.max())
         bins = Bins(epochs, bin_size, len(spikes))
@@ -243,7 +241,7 @@ class Session:
         return bins.recording(counts, self.units, self.region, *self._tracking())
 
     def _trains(self, end: float) -> list[NDArray]:
-        check_no_unit(self.spikes, "spikes")
+        check.no_unit(self.spikes, "spikes")
         spikes = [np.asarray(train, dtype=float).ravel() for train in self.spikes]
         for label, train in zip(self.units, spikes, strict=True):
             name, known = f"The spike times of unit {label}", train[np.isfinite(train)]

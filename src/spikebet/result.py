@@ -2,19 +2,14 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from spikebet import plots, wealth
-from spikebet._arrays.types import PerUnit
+from spikebet._arrays.types import Axes, DataFrame, PerUnit
 from spikebet._inputs.relabel import per_unit
 from spikebet._report import tables, words
 from spikebet.verdict import BlockBet
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from pandas import DataFrame
 
 
 def per_spike(nats: PerUnit, spikes: PerUnit) -> PerUnit:
@@ -187,7 +182,7 @@ class Comparison:
         rounds = wealth.time_to_significance(bits_per_bin * np.log(2), 1.0, alpha)
         return _number_or_array(rounds * (self.bin_size or np.nan))
 
-    def to_frame(self) -> "DataFrame":
+    def to_frame(self) -> DataFrame:
         """A pandas table with a row for each unit, indexed by its label."""
         return tables.frame(self)
 
@@ -195,7 +190,7 @@ class Comparison:
         """The result in words, for a paper."""
         return words.sentence(self)
 
-    def plot_intervals(self, ax: "Axes | None" = None, *, per: str = "bin") -> "Axes":
+    def plot_intervals(self, ax: "Axes | None" = None, *, per: str = "bin") -> Axes:
         """Draw each unit's gain, as :func:`spikebet.plots.plot_intervals` does."""
         return plots.plot_intervals(self, ax=ax, per=per)
 

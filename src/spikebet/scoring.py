@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from scipy.special import xlog1py, xlogy
 
 from spikebet import kelly
-from spikebet._arrays.options import check_positive, check_probability
+from spikebet._arrays import check
 from spikebet._inputs.formulas import by_label
 from spikebet.pricing import odds_from_price, price_from_odds
 
@@ -27,7 +27,7 @@ def log_score(forecast: ArrayLike, truth: ArrayLike) -> np.ndarray:
     >>> log_score(0.8, [1, 0]).round(3)
     array([-0.223, -1.609])
     """
-    q, p = check_probability(forecast, "forecast"), check_probability(truth, "truth")
+    q, p = check.probability(forecast, "forecast"), check.probability(truth, "truth")
     return xlogy(p, q) + xlog1py(1 - p, -q)
 
 
@@ -40,7 +40,7 @@ def brier_score(forecast: ArrayLike, truth: ArrayLike) -> np.ndarray:
     >>> brier_score(0.8, [1, 0])
     array([0.04, 0.64])
     """
-    q, p = check_probability(forecast, "forecast"), check_probability(truth, "truth")
+    q, p = check.probability(forecast, "forecast"), check.probability(truth, "truth")
     return p * (1 - q) ** 2 + (1 - p) * q**2
 
 
@@ -53,7 +53,7 @@ def ramsey_odds(forecast: ArrayLike) -> np.ndarray:
     >>> print(ramsey_odds(0.2))
     4.0
     """
-    return odds_from_price(check_probability(forecast, "forecast"))
+    return odds_from_price(check.probability(forecast, "forecast"))
 
 
 @by_label(elementwise=True)
@@ -68,7 +68,7 @@ def expected_return(stake: ArrayLike, truth: ArrayLike, odds: ArrayLike) -> np.n
     >>> print(expected_return(0.5, 0.5, odds=3))
     0.5
     """
-    p = check_probability(truth, "truth")
+    p = check.probability(truth, "truth")
     if_event, if_not = kelly.returns(stake, odds)
     return p * if_event + (1 - p) * if_not
 
@@ -84,7 +84,7 @@ def all_in_stake(forecast: ArrayLike, odds: ArrayLike) -> np.ndarray:
     >>> all_in_stake([0.1, 0.25, 0.4], odds=3)
     array([-1.,  0.,  1.])
     """
-    q, market = check_probability(forecast, "forecast"), price_from_odds(odds)
+    q, market = check.probability(forecast, "forecast"), price_from_odds(odds)
     return np.sign(np.where(np.isclose(q, market, rtol=1e-12, atol=0), 0, q - market))
 
 
@@ -113,7 +113,7 @@ def kelly_stake(forecast: ArrayLike, odds: ArrayLike) -> np.ndarray:
     >>> kelly_stake([0.1, 0.25, 0.4], odds=3)
     array([-0.6,  0. ,  0.2])
     """
-    return kelly.stake(check_probability(forecast, "forecast"), odds)
+    return kelly.stake(check.probability(forecast, "forecast"), odds)
 
 
 @by_label(elementwise=True)
@@ -148,7 +148,7 @@ def quadratic_stake(
     """
     side = all_in_stake(forecast, odds)
     edge = expected_return(side, forecast, odds)
-    return side * np.minimum(edge / check_positive(penalty, "penalty"), 1)
+    return side * np.minimum(edge / check.positive(penalty, "penalty"), 1)
 
 
 @by_label(elementwise=True)

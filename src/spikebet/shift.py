@@ -19,7 +19,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spikebet import rotations
-from spikebet._arrays.options import check_alpha, check_positive, check_whole, one_number
+from spikebet._arrays import check
 from spikebet._arrays.types import Epochs, Seed
 from spikebet._inputs.contest import Contest, refuse_if_nothing_scored
 from spikebet._inputs.relabel import per_unit
@@ -117,7 +117,7 @@ def shift_test(
     >>> shift_test(simulate.spikes(mean, rng=1), Poisson(mean), bin_size=0.05).p_value
     0.0001
     """
-    draws = check_whole(draws, "draws")
+    draws = check.whole(draws, "draws")
     seed = int(np.random.default_rng(rng).integers(2**63))
     contest = Contest(counts, model, model, axes, bin_size)
     p_values = np.full(contest.data.n_units, np.nan)
@@ -161,7 +161,7 @@ def rotation_game(
     >>> game.log_wealth.shape, game.waiting, game.p_value < 0.001
     ((6,), 200, True)
     """
-    alpha = check_alpha(one_number(alpha, "alpha"))
+    alpha = check.alpha(alpha)
     contest = Contest(counts, model, model, axes, bin_size)
     labels, played = contest.data.units, {}
     for column, unit in _units(contest, window, epochs):
@@ -288,9 +288,8 @@ def _units(contest: Contest, window: float, epochs: Epochs) -> Iterator[tuple[in
 
 def _scored_bins(contest: Contest, column: int) -> tuple[NDArray, NDArray, NDArray]:
     """One unit's counts and forecast where it has both, and which rounds those are."""
-    chunk = contest.read(slice(0, contest.data.n_rounds), slice(column, column + 1))
-    forecast, parameters = chunk.model
-    kept = np.ones(chunk.y.shape, bool) if chunk.missing is None else ~chunk.missing
+    chunk = contest.read_unit(column)
+    (forecast, parameters), kept = chunk.model, chunk.scored
     mean = np.broadcast_to(forecast.expected(*parameters), kept.shape)[kept]
     if not contest.has_spikes or not np.isfinite(mean).all():
         raise ValueError(
@@ -302,7 +301,7 @@ def _scored_bins(contest: Contest, column: int) -> tuple[NDArray, NDArray, NDArr
 
 def _bins_in_window(window: float, bin_size: float | None) -> int | None:
     """None if each trial or epoch is one window."""
-    window = check_positive(one_number(window, "window"), "window")
+    window = check.one_positive(window, "window")
     if bin_size is None:
         if window != WINDOW:
             raise ValueError("window is in seconds, so it needs bin_size, also in seconds")

@@ -3,22 +3,14 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays.options import check_positive, check_whole
+from spikebet._arrays import check
 from spikebet._arrays.types import Seed
 from spikebet._inputs.formulas import by_label
 
 
 def _shape(n_bins: int, runs: int | None) -> tuple[int, ...]:
-    n_bins = check_whole(n_bins, "n_bins")
-    return (n_bins,) if runs is None else (n_bins, check_whole(runs, "runs"))
-
-
-def _at_least(value: ArrayLike, name: str, least: float = 0) -> NDArray:
-    array = np.asarray(value, dtype=float)
-    bad = ~(np.isfinite(array) & (array >= least))
-    if bad.any():
-        raise ValueError(f"{name} must be finite and at least {least}, not {array[bad][0]:g}.")
-    return array
+    n_bins = check.whole(n_bins, "n_bins")
+    return (n_bins,) if runs is None else (n_bins, check.whole(runs, "runs"))
 
 
 def heading(
@@ -38,7 +30,7 @@ def heading(
     (100, 3)
     """
     rng = np.random.default_rng(rng)
-    steps = rng.normal(0, _at_least(step, "step"), _shape(n_bins, runs))
+    steps = rng.normal(0, check.non_negative(step, "step"), _shape(n_bins, runs))
     steps[0] = rng.uniform(0, 2 * np.pi, runs)
     return steps.cumsum(axis=0) % (2 * np.pi)
 
@@ -60,10 +52,10 @@ def von_mises_rate(
     """
     from scipy.special import i0e
 
-    kappa = _at_least(concentration, "concentration")
+    kappa = check.non_negative(concentration, "concentration")
     # Scaling both parts by exp(-kappa) keeps sharp tuning from overflowing.
     bell = np.exp(kappa * (np.cos(np.subtract(angle, preferred)) - 1)) / i0e(kappa)
-    return _at_least(mean_hz, "mean_hz") * bell
+    return check.non_negative(mean_hz, "mean_hz") * bell
 
 
 def slow_gain(
@@ -93,8 +85,8 @@ def slow_gain(
     """
     from scipy.signal import lfilter
 
-    spread = _at_least(log_sd, "log_sd")
-    memory = np.exp(-check_positive(bin_size, "bin_size") / check_positive(timescale, "timescale"))
+    spread = check.non_negative(log_sd, "log_sd")
+    memory = np.exp(-check.positive(bin_size, "bin_size") / check.positive(timescale, "timescale"))
     noise = np.random.default_rng(rng).standard_normal(_shape(n_bins, runs))
     noise[1:] *= np.sqrt(1 - memory**2)  # the first draw keeps the stationary variance
     return np.exp(spread * lfilter([1], [1, -memory], noise, axis=0) - spread**2 / 2)
@@ -114,7 +106,9 @@ def spikes(mean: ArrayLike, *, fano: float = 1.0, rng: Seed = None) -> NDArray:
     2 6
     """
     rng = np.random.default_rng(rng)
-    rate, excess = _at_least(mean, "mean"), float(_at_least(fano, "fano", 1)) - 1
+    rate, excess = check.non_negative(mean, "mean"), float(check.finite(fano, "fano")) - 1
+    if excess < 0:
+        raise ValueError(f"fano must be at least 1, not {fano:g}.")
     if excess > 0:
         rate = rng.gamma(rate / excess, excess)
     return rng.poisson(rate)

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from spikebet._arrays.options import check_probability, check_whole
+from spikebet._arrays import check
 from spikebet._arrays.types import Seed
 from spikebet._betting.edges import even_edges
 
@@ -40,8 +40,8 @@ def split(
     >>> split(6)
     (array([0, 1, 2]), array([3, 4, 5]))
     """
-    n_bins, block = check_whole(n_bins, "n_bins", 2), check_whole(block, "block")
-    check_probability(train, "train")
+    n_bins, block = check.whole(n_bins, "n_bins", 2), check.whole(block, "block")
+    check.probability(train, "train")
     if block > 1 and not shuffle:
         raise ValueError("block is the length of the shuffled blocks, so it needs shuffle=True.")
     n_blocks = -(-n_bins // block)
@@ -72,7 +72,7 @@ def forward_folds(n_bins: int, *, n_folds: int = 5) -> list[tuple[NDArray, NDArr
     >>> forward_folds(6, n_folds=2)
     [(array([0, 1]), array([2, 3])), (array([0, 1, 2, 3]), array([4, 5]))]
     """
-    n_folds = check_whole(n_folds, "n_folds")
-    n_bins = check_whole(n_bins, "n_bins", n_folds + 1)
+    n_folds = check.whole(n_folds, "n_folds")
+    n_bins = check.whole(n_bins, "n_bins", n_folds + 1)
     edges = even_edges(np.array([n_bins]), n_folds + 1, longest_whole=0)
     return [(np.arange(start), np.arange(start, stop)) for start, stop in pairwise(edges[1:])]

@@ -15,13 +15,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import log_ndtr, ndtr
 
-from spikebet._arrays.options import (
-    check_alpha,
-    check_finite,
-    check_non_negative,
-    check_positive,
-    one_number,
-)
+from spikebet._arrays import check
 from spikebet._arrays.types import Seed
 from spikebet._betting.gain import total
 from spikebet._betting.rehearsal import Rehearsal
@@ -69,9 +63,9 @@ def gain_moments(
         raise TypeError(
             "model and baseline must be Poisson(mean), and truth Poisson or NegativeBinomial"
         )
-    p = check_non_negative(truth.mean, "the truth's mean")
-    q = check_positive(model.mean, "the model's mean")
-    b = check_positive(baseline.mean, "the baseline's mean")
+    p = check.non_negative(truth.mean, "the truth's mean")
+    q = check.positive(model.mean, "the model's mean")
+    b = check.positive(baseline.mean, "the baseline's mean")
     count_variance = p + p**2 / truth.shape if isinstance(truth, NegativeBinomial) else p
     per_spike = np.log(q / b)
     gain, variance = np.broadcast_arrays(p * per_spike - (q - b), count_variance * per_spike**2)
@@ -84,9 +78,9 @@ def _walk(
     gain: ArrayLike, variance: ArrayLike, alpha: ArrayLike, overshoot: ArrayLike
 ) -> tuple[np.ndarray, np.ndarray]:
     """Drift and threshold, in standard deviations of one bin's gain."""
-    sd = np.sqrt(check_positive(variance, "variance"))
-    height = check_non_negative(overshoot, "overshoot") - np.log(check_alpha(alpha, "alpha"))
-    return check_finite(gain, "gain") / sd, height / sd
+    sd = np.sqrt(check.positive(variance, "variance"))
+    height = check.non_negative(overshoot, "overshoot") - np.log(check.level(alpha))
+    return check.finite(gain, "gain") / sd, height / sd
 
 
 def _crossed_by(rounds: np.ndarray, drift: np.ndarray, height: np.ndarray) -> np.ndarray:
@@ -121,7 +115,7 @@ def crossing_cdf(
     array([0.126, 0.644, 0.968])
     """
     walk = _walk(gain, variance, alpha, overshoot)
-    return _crossed_by(check_non_negative(rounds, "rounds"), *walk)
+    return _crossed_by(check.non_negative(rounds, "rounds"), *walk)
 
 
 @by_label(elementwise=True)
@@ -142,7 +136,7 @@ def crossing_quantile(
     >>> crossing_quantile([0.1, 0.5, 0.9], gain=0.01, variance=0.02).round()
     array([ 91., 226., 597.])
     """
-    share = check_alpha(level, "level")
+    share = check.level(level, "level")
     drift, height = _walk(gain, variance, alpha, overshoot)
     # Bisection on log(t) serves every sign of the drift, and every element at once.
     log_rounds, step = np.zeros(()), 64.0
@@ -178,11 +172,11 @@ def recording_length(
     >>> print(recording_length(0.9, gain=0.01, variance=0.02, bin_size=0.05).round())
     31.0
     """
-    level = check_alpha(power, "power")
+    level = check.level(power, "power")
     if overshoot is None:
-        overshoot = _NORMAL_OVERSHOOT * np.sqrt(check_positive(variance, "variance"))
+        overshoot = _NORMAL_OVERSHOOT * np.sqrt(check.positive(variance, "variance"))
     rounds = crossing_quantile(level, gain, variance, alpha=alpha, overshoot=overshoot)
-    return np.ceil(rounds) * check_positive(bin_size, "bin_size")
+    return np.ceil(rounds) * check.positive(bin_size, "bin_size")
 
 
 def length_for_verdict(
@@ -228,8 +222,8 @@ def length_for_verdict(
     """
     if not isinstance(model, Poisson | NegativeBinomial | Bernoulli):
         raise TypeError("model must be Poisson, NegativeBinomial or Bernoulli, to be simulated")
-    power = check_alpha(one_number(power, "power"), "power")
-    alpha = check_alpha(one_number(alpha, "alpha"))
+    power = check.level(check.one_number(power, "power"), "power")
+    alpha = check.alpha(alpha)
     contest = Contest.before_the_data(model, baseline, axes, bin_size)
     too_narrow = contest.kind == "binary" and not isinstance(model, Bernoulli)
     if too_narrow or not contest.forecasts["baseline"].knows_every_outcome:
@@ -239,12 +233,11 @@ def length_for_verdict(
         )
     if contest.bin_size is None:
         raise ValueError("a plan is in seconds, so it needs bin_size, the seconds in a bin")
-    data, seed = contest.data, int(np.random.default_rng(rng).integers(2**63))
-    data.starts()  # which refuses rows that are out of time order
+    data, seed = contest.data.in_time_order(), int(np.random.default_rng(rng).integers(2**63))
     seconds = np.full(data.n_units, np.nan)
     for unit, label in enumerate(data.units.tolist()):
-        pilot = contest.read(slice(0, data.n_rounds), slice(unit, unit + 1))
-        if pilot.missing is not None and pilot.missing.all():
+        pilot = contest.read_unit(unit)
+        if not pilot.scored.any():
             continue
         spikes = [total(pilot, f.expected(*p)).item() for f, p in (pilot.model, pilot.baseline)]
         contest.refuse_hertz(min(spikes), *spikes)
@@ -275,7 +268,7 @@ def wald_thresholds(alpha: ArrayLike, beta: ArrayLike) -> tuple[np.ndarray, np.n
     >>> np.exp(wald_thresholds(0.05, 0.2)).round(3)
     array([ 0.211, 16.   ])
     """
-    false_alarm, miss = check_alpha(alpha, "alpha"), check_alpha(beta, "beta")
+    false_alarm, miss = check.level(alpha), check.level(beta, "beta")
     if np.any(false_alarm + miss >= 1):
         raise ValueError("alpha + beta must be below 1, or guessing would do as well as a test")
     return np.log(miss / (1 - false_alarm)), np.log((1 - miss) / false_alarm)

@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays.options import check_alpha, check_ridge, one_number
+from spikebet._arrays import check
 from spikebet._arrays.types import Epochs, Labelled
 from spikebet._fitting.estimators import Estimator, check_estimator
 from spikebet._fitting.folds import Folds
+from spikebet._fitting.outcome import compare_sides, describe_method
 from spikebet._fitting.sides import predict_folds
 from spikebet._inputs import predictors, relabel
 from spikebet._inputs.data import Data
@@ -116,9 +117,8 @@ def cross_validate(
     >>> held_out.result.verdict, held_out.model.shape
     ('model', (10587,))
     """
-    if scheme not in ("forward", "kfold"):
-        raise ValueError(f"scheme must be 'forward' or 'kfold', not {scheme!r}.")
-    alpha, ridge = check_alpha(one_number(alpha, "alpha")), check_ridge(ridge)
+    check.choice(scheme, "scheme", "forward", "kfold")
+    alpha, ridge = check.alpha(alpha), check.ridge(ridge)
     if estimator is not None:
         check_estimator(estimator)
         if ridge is not None:
@@ -138,8 +138,8 @@ def cross_validate(
         epochs=epochs,
     )
     model, baseline = (predict_folds(cut, side, ridge, estimator) for side in (ours, theirs))
-    result = cut.compare(model.mean, baseline.mean, alpha)
-    result = replace(result, method=cut.describe(ours, theirs, ridge, estimator))
+    result = compare_sides(cut, model.mean, baseline.mean, alpha)
+    result = replace(result, method=describe_method(cut, ours, theirs, ridge, estimator))
     first, second = (relabel.as_data(data, side.mean) for side in (model, baseline))
     axes = " ".join(data.roles)
     return HeldOut(first, second, result, cut.edges, model.fits, cut.basis, axes, cut.starts)

@@ -15,9 +15,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays import allowed
+from spikebet._arrays import allowed, check
 from spikebet._arrays.containers import as_array
-from spikebet._arrays.options import check_alpha, one_number
 from spikebet._arrays.types import Epochs, Floats, PerUnit
 from spikebet._betting.bet import (
     BLOCKS,
@@ -145,7 +144,7 @@ def block_bet(
     >>> bet.verdict, round(float(np.exp(bet.log_e_value)), 6)
     ('model', 71.384359)
     """
-    alpha = check_alpha(one_number(alpha, "alpha"))
+    alpha = check.alpha(alpha)
     data = Data(gain, "gain", allowed.ANYTHING, axes)
     values, starts = data.whole(), data.starts(epochs)
     worst = data.place(as_array(worst, "worst"), "worst", allowed.COST).whole().max(axis=0)

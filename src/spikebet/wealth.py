@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from spikebet._arrays import check
 from spikebet._arrays.containers import without
-from spikebet._arrays.options import check_alpha, check_positive, check_probability, one_number
 from spikebet._arrays.types import Labelled, PerUnit
 from spikebet._betting.gain import all_gains, wealth_path
 from spikebet._betting.sums import first_round, reaches
@@ -75,7 +75,7 @@ def log_wealth(
     >>> log_wealth([0, 1, 3], Poisson([0.5, 1, 2]), Poisson(1)).round(3)
     array([0.5  , 0.5  , 1.579])
     """
-    fraction = check_probability(one_number(fraction, "fraction"), "fraction")
+    fraction = check.probability(check.one_number(fraction, "fraction"), "fraction")
     contest = Contest(counts, model, baseline, axes)
     return relabel.by_round(contest.data, wealth_path(contest, fraction))
 
@@ -99,7 +99,7 @@ def first_crossing(log_wealth: ArrayLike, alpha: float = 0.05) -> PerUnit:
     4.0
     """
     path = read_path(log_wealth, "log_wealth")
-    return without(path, 0, first_round(reaches(path.floats(), check_alpha(alpha)))[()])
+    return without(path, 0, first_round(reaches(path.floats(), check.level(alpha)))[()])
 
 
 @by_label()
@@ -123,7 +123,7 @@ def time_to_significance(nats_per_bin: ArrayLike, bin_size: float, alpha: float 
     array([ 0.12, 10.8 ,   inf])
     """
     rate = np.asarray(nats_per_bin)
-    needed = -np.log(check_alpha(alpha)) * check_positive(bin_size, "bin_size")
+    needed = -np.log(check.level(alpha)) * check.positive(bin_size, "bin_size")
     with np.errstate(divide="ignore", over="ignore"):
         return np.where(rate <= 0, np.inf, needed / rate)[()]
 

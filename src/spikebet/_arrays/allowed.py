@@ -70,9 +70,10 @@ BINARY = replace(
 )
 
 ANYTHING = Allowed("a number", -np.inf, np.inf)
-MEAN = Allowed(
-    "finite and not negative",
-    low=0.0,
+NON_NEGATIVE = Allowed("finite and not negative", low=0.0)
+POSITIVE = Allowed("positive and finite", low=float(np.finfo(float).tiny))
+MEAN = replace(
+    NON_NEGATIVE,
     if_low="If these are log means use Poisson.from_log; a linear model needs a positive link.",
     if_high="The fit may have diverged, or an exponential overflowed.",
 )
@@ -89,9 +90,8 @@ PROBABILITY = Allowed(
     if_low="Are these logits or log-probabilities?",
     if_high="Are these logits, percentages or rates?",
 )
-SHAPE = Allowed(
-    "positive and finite",
-    low=float(np.finfo(float).tiny),
+SHAPE = replace(
+    POSITIVE,
     if_low="The variance is mean + mean**2 / shape.",
     if_high="An infinite shape is Poisson(mean).",
 )

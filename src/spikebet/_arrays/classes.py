@@ -11,7 +11,9 @@ from spikebet._arrays.labels import is_default
 from spikebet._arrays.types import Index
 
 
-def name_classes(given: ArrayLike | None, columns: Index, n_classes: int) -> list[Hashable] | None:
+def name_classes(
+    given: ArrayLike | None, columns: "Index | None", n_classes: int
+) -> list[Hashable] | None:
     """The label of each probability, from the argument or the container; None if neither says."""
     classes = None if given is None else np.asarray(given, dtype=object).tolist()
     if columns is not None:
@@ -22,12 +24,6 @@ def name_classes(given: ArrayLike | None, columns: Index, n_classes: int) -> lis
     if classes is not None and not len(set(classes)) == len(classes) == n_classes:
         raise ValueError(f"the classes must be {n_classes} different labels, not {classes}")
     return classes
-
-
-def is_sorted(classes: list[Hashable]) -> bool:
-    import pandas as pd
-
-    return bool(pd.Index(classes).is_monotonic_increasing)
 
 
 def encode(outcomes: ArrayLike | Array, classes: list[Hashable]) -> Array:

@@ -1,11 +1,11 @@
 """The arithmetic of the block bet, which :mod:`spikebet.verdict` describes."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays.options import check_whole
+from spikebet._arrays import check
 from spikebet._arrays.types import Floats
 from spikebet._betting.edges import even_edges
 
@@ -24,13 +24,13 @@ def _cut(lengths: NDArray[np.intp], block: int | None) -> NDArray[np.intp]:
 
 def block_edges(lengths: NDArray[np.intp], block: int | None) -> NDArray[np.intp]:
     """(edge, unit), from (trial, unit). A unit with fewer blocks ends in empty ones."""
-    block = None if block is None else check_whole(block, "block")
+    block = None if block is None else check.whole(block, "block")
     cuts = [_cut(column, block) for column in lengths.T]
     rows = np.arange(max(map(len, cuts)))
     return np.column_stack([cut.take(rows, mode="clip") for cut in cuts])
 
 
-def log_team_wealth(gain: Floats, worst: ArrayLike, total: Any = np.sum) -> Floats:
+def log_team_wealth(gain: Floats, worst: ArrayLike, total: Callable = np.sum) -> Floats:
     """log V from (block, unit) gains: at the end, or after each block if ``total`` is cumsum."""
     log_wealth = np.array(-np.inf)
     with np.errstate(divide="ignore", invalid="ignore"):

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import numpy as np
 
+from spikebet._arrays.types import Order
 from spikebet._inputs.contest import Chunk, Contest
 
 CHUNK = 1 << 17  # values read at once
@@ -22,7 +23,7 @@ def _cut_evenly(length: int, most: int) -> list[slice]:
 
 
 def each_chunk(
-    contest: Contest, work: Callable[[Chunk], T], order: str = "F"
+    contest: Contest, work: Callable[[Chunk], T], order: Order = "F"
 ) -> Iterator[tuple[slice, slice, T]]:
     """Yield each chunk's rounds, its units, and what ``work`` makes of it.
 

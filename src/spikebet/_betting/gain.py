@@ -119,7 +119,7 @@ def all_gains(contest: Contest) -> tuple[Floats, NDArray[np.bool_]]:
 
 def wealth_path(contest: Contest, fraction: float = 1.0) -> Floats:
     """Log wealth as (round, unit)."""
-    contest.data.starts()  # which refuses rows that are out of time order
+    contest.data.in_time_order()
     gains, missing = all_gains(contest)
     with np.errstate(all="ignore"):
         if fraction == 0:

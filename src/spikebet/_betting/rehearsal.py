@@ -50,7 +50,7 @@ class Rehearsal:
             return pilot._replace(y=y[None], model=model, baseline=baseline, missing=None)
 
         rng = np.random.default_rng(seed)
-        kept = np.arange(len(pilot.y)) if pilot.missing is None else np.flatnonzero(~pilot.missing)
+        kept = np.flatnonzero(pilot.scored)
         silent = some_bins(kept, np.zeros(len(kept)))
         if_silent, least, _ = gain_and_extremes(silent)
         repeats, self._fired, y = _draw(silent.model, simulated or LONGEST, rng)

@@ -1,34 +1,22 @@
-"""Cut a recording into folds, and compare two sides' forecasts of them."""
-
-from dataclasses import replace
+"""Cut a recording into folds: which bins train each fit, and which test it."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from spikebet._arrays.options import check_positive, check_whole, one_number
+from spikebet._arrays import check
 from spikebet._arrays.types import Epochs
 from spikebet._betting.edges import even_edges
 from spikebet._fitting import bases
-from spikebet._fitting.estimators import Estimator
-from spikebet._inputs import predictors, relabel
-from spikebet._inputs.contest import Contest
+from spikebet._inputs import predictors
 from spikebet._inputs.data import Data
 from spikebet._inputs.variables import Features, refuse_copies
-from spikebet.comparison.tally import play
-from spikebet.forecasts import Bernoulli, Poisson
-from spikebet.result import Comparison
-
-_KFOLD_CAVEAT = (
-    "The forecasts come from k-fold cross-validation, in which later data help to forecast "
-    "earlier data, so the guarantee is approximate."
-)
 
 
 def _history_basis(seconds: float | None, bin_size: float | None, n_bins: int) -> NDArray | None:
     """The (lag, function) weights that sum up so many seconds of a unit's own past."""
     if seconds is None:
         return None
-    seconds = check_positive(one_number(seconds, "history"), "history")
+    seconds = check.one_positive(seconds, "history")
     if bin_size is None:
         raise ValueError("history is in seconds, so it needs bin_size, also in seconds.")
     if not 0.5 < seconds / bin_size < n_bins - 0.5:
@@ -37,6 +25,20 @@ def _history_basis(seconds: float | None, bin_size: float | None, n_bins: int) -
             f"longest trial or epoch, {n_bins * bin_size:g} s."
         )
     return bases.raised_cosines(round(seconds / bin_size))
+
+
+def _with_known_past(counts: NDArray, starts: NDArray, n_lags: int) -> NDArray:
+    """The counts, with NaN wherever any of the unit's last ``n_lags`` bins is unknown."""
+    past = np.hstack([bases.past(own, starts, np.ones((n_lags, 1))) for own in counts.T])
+    return np.where(np.isnan(past), np.nan, counts)
+
+
+def _usable_bins(data: Data, counts: NDArray, tables: list[Features]) -> NDArray:
+    usable = ~np.isnan(counts).all(axis=1)
+    for table in tables:
+        usable &= predictors.complete(table.values)
+        refuse_copies(table, data)
+    return np.flatnonzero(usable)
 
 
 def _edges(bins: NDArray, starts: NDArray, n_bins: int, n_parts: int) -> NDArray:
@@ -78,20 +80,14 @@ class Folds:
         epochs: Epochs,
     ) -> None:
         self.data, self.forward, self.family, self.history = data, forward, family, history
-        self.n_folds = check_whole(folds, "folds", 1 if forward else 2)
+        self.n_folds = check.whole(folds, "folds", 1 if forward else 2)
         self.bin_size, self.starts = data.bin_size(bin_size), data.starts(epochs)
         longest = np.diff(self.starts, append=data.n_rounds).max()
         self.basis = _history_basis(history, self.bin_size, longest)
         self.counts = data.whole()
         if self.basis is not None:
-            total = np.ones((len(self.basis), 1))
-            past = np.hstack([bases.past(own, self.starts, total) for own in self.counts.T])
-            self.counts = np.where(np.isnan(past), np.nan, self.counts)
-        usable = ~np.isnan(self.counts).all(axis=1)
-        for table in tables:
-            usable &= predictors.complete(table.values)
-            refuse_copies(table, data)
-        bins = np.flatnonzero(usable)
+            self.counts = _with_known_past(self.counts, self.starts, len(self.basis))
+        bins = _usable_bins(data, self.counts, tables)
         first_tested = 1 if forward else 0
         self.edges = _edges(bins, self.starts, data.n_rounds, first_tested + self.n_folds)
         part = self.edges.searchsorted(bins, side="right") - 1
@@ -104,37 +100,3 @@ class Folds:
         self.tested = (self.constants > 0) & ((self.constants < 1) | (family == "poisson"))
         if not self.tested.any():
             raise ValueError("Nothing can be tested: no unit fired in any fold's training bins.")
-
-    def compare(self, model: NDArray, baseline: NDArray, alpha: float) -> Comparison:
-        """Score two sides' (round, unit) forecasts."""
-        kind = Poisson if self.family == "poisson" else Bernoulli
-        ours, theirs = (kind(relabel.as_data(self.data, mean)) for mean in (model, baseline))
-        contest = Contest(self.data.array, ours, theirs, " ".join(self.data.roles), self.bin_size)
-        result = play(contest, epochs=self.starts, alpha=alpha)
-        if self.forward:  # the first part only trains, and its bins were not missing
-            return replace(result, dropped=result.dropped - int(self.edges[1]))
-        return replace(result, caveat=_KFOLD_CAVEAT)
-
-    def describe(
-        self,
-        model: Features,
-        baseline: Features | str | None,
-        ridge: float | None = None,
-        estimator: Estimator | None = None,
-    ) -> str:
-        """How the forecasts were made, for the result's sentence."""
-        penalty = "a learned penalty" if ridge is None else f"a ridge of {ridge:g}"
-        learner = f"a {self.family.capitalize()} GLM with {penalty}"
-        if estimator is not None:
-            learner = f"the estimator {type(estimator).__name__}"
-        if isinstance(baseline, Features):
-            baseline = f"the same on {baseline}"
-        elif baseline is None:
-            baseline = "the same on no features" if self.history else "the mean count in training"
-        past = f" Both also had the unit's own last {self.history:g} s." if self.history else ""
-        folds = f"Each of {self.n_folds} consecutive folds" if self.n_folds > 1 else "One fold"
-        source = "the bins before it" if self.forward else "all the other folds"
-        return (
-            f"The model was {learner}, on {model}, and the baseline was {baseline}.{past} "
-            f"{folds} was forecast from a fit to {source}."
-        )

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays.types import Labelled
+from spikebet._arrays.types import Index, Labelled
 from spikebet._fitting.newton import inverse_link
 from spikebet._fitting.units import Weights, alike
 from spikebet._inputs import predictors, relabel
@@ -22,9 +22,6 @@ from spikebet._inputs.variables import (
     read_variable,
 )
 
-if TYPE_CHECKING:
-    import pandas as pd
-
 
 class Reach(NamedTuple):
     """What keeps a forecast on the ground that its training covered."""
@@ -36,11 +33,9 @@ class Reach(NamedTuple):
     share: NDArray  # of the forecast that goes to the mean
 
 
-def reach_of(fit: Weights, family: str) -> Reach:
-    # For yes and no, the rarer answer is the event, so that it does not matter which is called 1.
-    events = fit.spikes if family == "poisson" else np.minimum(fit.spikes, fit.bins - fit.spikes)
-    low, high = fit.limits
-    return Reach(low, high, fit.drives, fit.spikes / np.maximum(fit.bins, 1), 1 / (events + 1))
+def reach_of(fit: Weights, ridge: float | None) -> Reach | None:
+    """A fixed ridge gives a plain GLM, which has none."""
+    return Reach(fit.low, fit.high, fit.drives, fit.mean, fit.share) if ridge is None else None
 
 
 def _product(x: NDArray, coef: NDArray, limits: Sequence[NDArray] | None) -> NDArray:
@@ -92,7 +87,7 @@ class FittedGLM:
     intercept: NDArray
     family: str
     reach: Reach | None = None
-    features: "pd.Index | list | None" = None
+    features: "Index | list | None" = None
     units: object = None
     penalty: dict[str, NDArray] = field(default_factory=dict)
     variables: dict[str, Variable] = field(default_factory=dict, repr=False)
@@ -135,7 +130,7 @@ def fitted_glm(
         coef=fit.coef[:, unit],
         intercept=fit.intercept[unit],
         family=family,
-        reach=reach_of(fit, family) if ridge is None else None,
+        reach=reach_of(fit, ridge),
         features=variables[PLAIN].labels if list(variables) == [PLAIN] else column_names(variables),
         units=predictors.columns(counts) if many else counts.array.name,
         penalty=dict(zip(variables, fit.penalty[:, unit], strict=True)),

@@ -27,6 +27,7 @@ _SILENCE = -300.0  # a drive whose expected count is as good as 0
 _THINNING = 8  # the rough fit visits one bin in this many
 
 Slope = tuple[NDArray, NDArray]  # each unit's loss, and its gradient
+Start = tuple[NDArray, NDArray, Slope]  # coefficients, inverse Hessians, and the loss there
 
 
 def inverse_link(drive: NDArray, family: str) -> NDArray:
@@ -182,8 +183,8 @@ def _flat(loss: Loss) -> tuple[NDArray, NDArray]:
     return mean, np.log(mean if loss.family == "poisson" else mean / (1 - mean))[:, None] * loss.one
 
 
-def approach(design: Design, loss: Loss) -> tuple[NDArray, NDArray, Slope]:
-    """A cheap start for :func:`descend`: coefficients, inverse Hessians, and the loss there."""
+def approach(design: Design, loss: Loss) -> Start:
+    """A cheap start for :func:`descend`."""
     (n_axes, n_bins), (mean, flat) = design.z.shape, _flat(loss)
     # While the drive is flat, the axes make the Hessian simple, and one bin can stand for all.
     bowl = variance(mean, loss.family)[:, None, None] * (np.eye(n_axes) - design.penalty)
@@ -238,14 +239,9 @@ def finish(
         loss = loss.of(left)
         again = _flat(loss)[1]
         inverse = loss.inverse_hessians(again, np.float64)
+        start = loss.at(again)
         step, converged[left] = descend(
-            loss,
-            again,
-            inverse,
-            loss.at(again),
-            tolerance[left],
-            most_steps=_MOST_STEPS,
-            exact=True,
+            loss, again, inverse, start, tolerance[left], most_steps=_MOST_STEPS, exact=True
         )
         coef[left] = again + step
         # Steps vanish at a peak. With none, the next still moves some bin's drive by 1 or more.

@@ -25,11 +25,10 @@ _MOST_STEPS = 60  # of Newton's method, in a round
 
 
 class _Prior:
-    """The variables along a design's axes. ``variable`` gives each feature's variable."""
+    """The variables along a design's axes. ``widths`` is the number of features in each."""
 
-    def __init__(self, design: Design, variable: NDArray) -> None:
-        own_axes = [design.axes[1:][variable == k] for k in range(variable.max() + 1)]
-        self.sizes = np.bincount(variable)
+    def __init__(self, design: Design, widths: list[int]) -> None:
+        own_axes, self.sizes = np.split(design.axes[1:], np.cumsum(widths)[:-1]), np.array(widths)
         # One flattened matrix S for each variable, such that |w|² = coef . S . coef.
         self._squares = np.array([(axes.T @ axes).ravel() for axes in own_axes])
         self._shape = (-1, *design.penalty.shape)
@@ -79,16 +78,11 @@ def _settle(
 
 
 def learn(
-    design: Design, loss: newton.Loss, counts: NDArray, variable: NDArray
-) -> tuple[NDArray, newton.Loss, NDArray, NDArray]:
-    """The (unit, variable) λ, the loss under it, and coefficients and inverse Hessians to go on.
-
-    ``counts`` is (bin, unit), with no gaps.
-    """
-    prior, observed = (
-        _Prior(design, variable),
-        np.add.reduceat(counts, _block_starts(len(counts))).T,
-    )
+    design: Design, loss: newton.Loss, counts: NDArray, widths: list[int]
+) -> tuple[NDArray, newton.Loss, newton.Start]:
+    """The (unit, variable) λ, the loss under it, and where to go on. ``counts`` has no gaps."""
+    prior = _Prior(design, widths)
+    observed = np.add.reduceat(counts, _block_starts(len(counts))).T
     precision = np.full((len(observed), len(prior.sizes)), FIRST_PENALTY)
     coef, inverse, slope = newton.approach(design, loss)
     going = np.arange(len(coef))
@@ -104,4 +98,4 @@ def learn(
         if not going.size:
             break
         slope = loss.of(going).at(coef[going])
-    return precision, loss, coef, inverse
+    return precision, loss, (coef, inverse, loss.at(coef))

@@ -79,7 +79,7 @@ def _by_glm(cut: Folds, features: Features, ridge: float | None, mean: NDArray) 
         (train, test), x, family = cut.splits[fold], table.values, cut.family
         counts, labels = cut.counts[:, units], cut.data.units[units]
         fit = fit_units(x.__getitem__, table.variables, counts, train, labels, ridge, family)
-        reach = reach_of(fit, family) if ridge is None else None
+        reach = reach_of(fit, ridge)
         mean[test, units] = expected_counts(x[test], fit.coef, fit.intercept, reach, family)
         fits[fold].append(fit)
         return len(labels)

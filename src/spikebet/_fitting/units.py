@@ -1,4 +1,8 @@
-"""Fit many units: which of them share their work, and which fits are refused."""
+"""Fit many units. Start at :func:`fit_units`, at the foot of this file.
+
+Units that were recorded in the same bins form a *group*, and share one ``Design``. A group is
+solved a *batch* at a time, since each unit needs a Hessian of its own.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
@@ -24,10 +28,12 @@ class Weights(NamedTuple):
     coef: NDArray  # (feature, unit)
     intercept: NDArray  # infinite for a unit that never varied, and NaN for one with no bin
     penalty: NDArray  # (variable, unit)
-    limits: NDArray  # (2, feature, unit): each feature's least and greatest value in training
-    drives: NDArray  # (2, unit): the same for the drive. Both serve only a learned penalty
-    spikes: NDArray
-    bins: NDArray
+    # The rest is a glm.Reach, which keeps the forecasts of a learned penalty on known ground.
+    low: NDArray
+    high: NDArray
+    drives: NDArray
+    mean: NDArray
+    share: NDArray
 
 
 def progress_bar(total: int, unit: str, work: float) -> "tqdm":
@@ -72,10 +78,8 @@ def _design(read: Reader, names: list, rows: NDArray, ridge: float | None) -> De
     return design
 
 
-def _groups(
-    seen: NDArray, ridge: float | None
-) -> Iterator[tuple[NDArray, NDArray | slice, NDArray | None]]:
-    """Units that can share a design, its bins, and the (unit, bin) gaps within them if any.
+def _groups(seen: NDArray, ridge: float | None) -> Iterator[tuple[NDArray, NDArray]]:
+    """Each group's units, and which bins its design covers. ``seen`` is (bin, unit).
 
     Under a fixed penalty, units with scattered gaps of their own can share the design of all the
     bins. A learned penalty scales the features by their range in the unit's own bins.
@@ -83,9 +87,20 @@ def _groups(
     groups = alike(seen)
     if len(groups) > 2 and ridge:
         if (shared := seen.mean(axis=0) > 0.5).any():
-            yield np.flatnonzero(shared), slice(None), np.ascontiguousarray(seen.T[shared])
+            yield np.flatnonzero(shared), np.ones(len(seen), bool)
         groups = [group for group in groups if not shared[group[0]]]
-    yield from ((group, seen[:, group[0]], None) for group in groups if seen[:, group[0]].any())
+    yield from ((group, seen[:, group[0]]) for group in groups if seen[:, group[0]].any())
+
+
+def _batches(units: NDArray, design: Design) -> Iterator[NDArray]:
+    at_once = int(np.clip(2**21 // len(design.z) ** 2, 1, 128))
+    return (units[first : first + at_once] for first in range(0, len(units), at_once))
+
+
+def _part(table: NDArray, rows: NDArray, units: NDArray) -> NDArray:
+    """Some rows and units of a (bin, unit) table, copied only if they are not the whole."""
+    table = table if len(units) == table.shape[1] else table[:, units]
+    return table if rows.all() else table[rows]
 
 
 def _refuse_failures(converged: NDArray, infinite: NDArray, units: list) -> None:
@@ -100,55 +115,36 @@ def _refuse_failures(converged: NDArray, infinite: NDArray, units: list) -> None
         raise RuntimeError(f"The fit of unit {label!r} did not converge. Use fewer features.")
 
 
-class _Batch(NamedTuple):
-    """Units that are solved together: their positions, design, (bin, unit) counts and gaps."""
+def _unsolved(
+    counts: NDArray, seen: NDArray, widths: list[int], ridge: float | None, family: str
+) -> Weights:
+    """The fits before any is solved. They stay so for the units whose counts never vary."""
+    spikes, n_bins = np.ones(len(counts)) @ counts, np.count_nonzero(seen, axis=0)
+    # For yes and no, the rarer answer is the event, so that it does not matter which is called 1.
+    events = spikes if family == "poisson" else np.minimum(spikes, n_bins - spikes)
+    coef, low, high = np.zeros((3, sum(widths), len(spikes)))
+    intercept = np.select([n_bins == 0, spikes == 0, events == 0], [np.nan, -np.inf, np.inf], 0.0)
+    penalties = np.full((len(widths), len(spikes)), np.nan if ridge is None else ridge)
+    drives = np.repeat([[-np.inf], [np.inf]], len(spikes), axis=1)
+    mean = spikes / np.maximum(n_bins, 1)
+    return Weights(coef, intercept, penalties, low, high, drives, mean, 1 / (events + 1))
 
-    units: NDArray
-    design: Design
-    counts: NDArray
-    seen: NDArray | None
+
+def _loss(design: Design, counts: NDArray, seen: NDArray, family: str) -> newton.Loss:
+    """The loss of a batch, from its (bin, unit) counts and which of them were seen."""
+    penalties = np.broadcast_to(design.penalty, (counts.shape[1], *design.penalty.shape))
+    gaps = None if seen.all() else np.ascontiguousarray(seen.T)
+    return newton.Loss(design.z, design.one, (design.z @ counts).T, penalties, family, gaps)
 
 
-def _batches(
-    design_of: Callable[[NDArray | slice], Design],
-    counts: NDArray,
-    seen: NDArray,
-    varies: NDArray,
-    ridge: float | None,
-) -> Iterator[_Batch]:
-    """The units whose counts vary, a few at a time, since each needs a Hessian of its own."""
-    for group, rows, gaps in _groups(seen, ridge):
-        design, left = design_of(rows), np.flatnonzero(varies[group])
-        at_once = int(np.clip(2**21 // len(design.z) ** 2, 1, 128))
-        for some in (left[first : first + at_once] for first in range(0, len(left), at_once)):
-            y = counts if len(some) == len(varies) else counts[:, group[some]]
-            y = y if len(y) == design.z.shape[1] else y[rows]  # copy only if we must
-            yield _Batch(group[some], design, y, None if gaps is None else gaps[some])
+def _note_ranges(fit: Weights, units: NDArray, design: Design, coef: NDArray) -> None:
+    """Record how far each feature, and each unit's drive, ranged in training."""
+    drive = coef @ design.z
+    fit.drives[:, units] = drive.min(axis=1), drive.max(axis=1)
+    fit.low[:, units], fit.high[:, units] = design.low[:, None], design.high[:, None]
 
 
 @np.errstate(all="ignore")  # a step that overflows is refused, and shortened
-def _solve(
-    batch: _Batch, owners: NDArray | None, family: str, labels: NDArray, fit: Weights
-) -> None:
-    """Write a batch's results into ``fit``. ``owners`` is each feature's variable, for learning."""
-    units, design = batch.units, batch.design
-    penalties = np.broadcast_to(design.penalty, (len(units), *design.penalty.shape))
-    moments = (design.z @ batch.counts).T
-    loss = newton.Loss(design.z, design.one, moments, penalties, family, batch.seen)
-    if owners is None:
-        coef, inverse, slope = newton.approach(design, loss)
-    else:
-        precision, loss, coef, inverse = penalty.learn(design, loss, batch.counts, owners)
-        fit.penalty[:, units], slope = precision.T, loss.at(coef)
-    coef, converged, infinite = newton.finish(loss, coef, inverse, slope)
-    _refuse_failures(converged, infinite, labels[units].tolist())
-    fit.coef[:, units], fit.intercept[units] = design.in_user_units(coef)
-    if owners is not None:
-        drive = coef @ design.z
-        fit.drives[:, units] = drive.min(axis=1), drive.max(axis=1)
-        fit.limits[:, :, units] = np.array([design.low, design.high])[:, :, None]
-
-
 def fit_units(
     read: Reader,
     variables: Mapping[str, Variable],
@@ -159,28 +155,27 @@ def fit_units(
     family: str,
 ) -> Weights:
     """Fit each column of ``counts`` on those ``bins`` in which it is not NaN."""
-    names, n_units = column_names(variables), len(labels)
-    owners = np.repeat(np.arange(len(variables)), [each.width for each in variables.values()])
     counts = counts if len(bins) == len(counts) else counts[bins]
-    seen = ~np.isnan(counts)
+    seen, names = ~np.isnan(counts), column_names(variables)
     counts = counts if seen.all() else np.fmax(counts, 0)
-    spikes, n_bins = np.ones(len(bins)) @ counts, np.count_nonzero(seen, axis=0)
-    varies = (spikes > 0) & ((spikes < n_bins) | (family == "poisson"))
-    fit = Weights(  # as it stays for the units that do not vary
-        coef=np.zeros((len(names), n_units)),
-        intercept=np.select([n_bins == 0, spikes == 0], [np.nan, -np.inf], np.inf),
-        penalty=np.full((len(variables), n_units), np.nan if ridge is None else ridge),
-        limits=np.zeros((2, len(names), n_units)),
-        drives=np.repeat([[-np.inf], [np.inf]], n_units, axis=1),
-        spikes=spikes,
-        bins=n_bins,
-    )
-
-    def design_of(rows: NDArray | slice) -> Design:
-        return _design(read, names, bins[rows], ridge)
-
+    widths = [variable.width for variable in variables.values()]
+    fit = _unsolved(counts, seen, widths, ridge, family)
+    varies = np.isfinite(fit.intercept)
     with progress_bar(varies.sum(), "unit", seen.size * (len(names) + 10)) as bar:
-        for batch in _batches(design_of, counts, seen, varies, ridge):
-            _solve(batch, owners if ridge is None else None, family, labels, fit)
-            bar.update(len(batch.units))
+        for group, rows in _groups(seen, ridge):
+            design = _design(read, names, bins[rows], ridge)
+            for units in _batches(group[varies[group]], design):
+                y = _part(counts, rows, units)
+                loss = _loss(design, y, _part(seen, rows, units), family)
+                if ridge is None:
+                    learned, loss, start = penalty.learn(design, loss, y, widths)
+                else:
+                    start = newton.approach(design, loss)
+                coef, converged, infinite = newton.finish(loss, *start)
+                _refuse_failures(converged, infinite, labels[units].tolist())
+                fit.coef[:, units], fit.intercept[units] = design.in_user_units(coef)
+                if ridge is None:
+                    fit.penalty[:, units] = learned.T
+                    _note_ranges(fit, units, design, coef)
+                bar.update(len(units))
     return fit

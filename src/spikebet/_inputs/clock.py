@@ -1,13 +1,13 @@
 """What timestamps and row labels say about order, trials, epochs and the size of a bin."""
 
-from typing import Any
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spikebet._arrays.containers import Array, is_a
 from spikebet._arrays.labels import piece, pieces, step
-from spikebet._arrays.types import Index
+from spikebet._arrays.types import Index, Labelled
 from spikebet._inputs.axes import role_of
 
 _GAP = 10  # bins; a shorter jump is a few lost bins, not a new epoch
@@ -41,7 +41,7 @@ def short_bins(timed: Array) -> NDArray[np.intp]:
     return last[tiled & (times[last] + size / 2 - end > 1e-3 * size)]
 
 
-def _steps(index: Index, test: Any) -> NDArray[np.intp]:
+def _steps(index: Index, test: Callable[[NDArray, NDArray], NDArray]) -> NDArray[np.intp]:
     """The positions at which ``test(label before, label)`` holds."""
     found = [at + 1 + np.flatnonzero(test(x[:-1], x[1:])) for at, x in pieces(index, overlap=1)]
     return np.concatenate(found)
@@ -85,7 +85,7 @@ def breaks(index: Index, name: str) -> NDArray[np.intp]:
     return np.union1d(found, jumps)
 
 
-def epoch_starts(epochs: Any, timed: Array | None, n_bins: int) -> NDArray[np.intp]:
+def epoch_starts(epochs: Labelled, timed: Array | None, n_bins: int) -> NDArray[np.intp]:
     """First bins of epochs given as an IntervalSet, as a label for each bin, or as first bins."""
     if is_a(epochs, "pynapple", "IntervalSet"):
         if timed is None:

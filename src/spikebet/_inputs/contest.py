@@ -10,7 +10,7 @@ from spikebet._arrays import allowed
 from spikebet._arrays.allowed import Allowed
 from spikebet._arrays.classes import encode
 from spikebet._arrays.containers import Array
-from spikebet._arrays.types import Floats
+from spikebet._arrays.types import Floats, Order
 from spikebet._inputs.data import Data, Source
 from spikebet._inputs.distributions import ForecastLike, from_scipy
 from spikebet._inputs.families import check_family
@@ -35,6 +35,10 @@ class Chunk(NamedTuple):
     baseline: Side
     missing: NDArray[np.bool_] | None  # bins that any input lacks; None if there are none
     outcomes: Allowed
+
+    @property
+    def scored(self) -> NDArray[np.bool_]:
+        return np.ones_like(self.y, bool) if self.missing is None else ~self.missing
 
 
 def read_classes(
@@ -130,7 +134,7 @@ class Contest:
             sources.append(self.data.place(array, f"the {side}'s {name}", values))
         return sources
 
-    def read(self, rounds: slice, units: slice, order: str = "F") -> Chunk:
+    def read(self, rounds: slice, units: slice, order: Order = "F") -> Chunk:
         """Read and check one chunk. A bin that any input lacks is missing for both sides."""
         missing = None
 
@@ -149,6 +153,9 @@ class Contest:
             for forecast, sources in zip(self.forecasts.values(), self._sources, strict=True)
         )
         return Chunk(rounds, units, y, model, baseline, missing, self.outcomes)
+
+    def read_unit(self, unit: int) -> Chunk:
+        return self.read(slice(0, self.data.n_rounds), slice(unit, unit + 1))
 
     def refuse_hertz(self, spikes: float, *predicted: float) -> None:
         """A rate in place of a mean would hand the other side a win that means nothing."""

@@ -1,16 +1,14 @@
 """Lay a recording, and whatever goes with it, out as (round, unit), without copying."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays import labels
+from spikebet._arrays import check, labels
 from spikebet._arrays.allowed import COUNTS, Allowed
 from spikebet._arrays.containers import Array, as_array
-from spikebet._arrays.options import check_positive, one_number
-from spikebet._arrays.types import Epochs, Floats, Index
+from spikebet._arrays.types import Epochs, Floats, Index, Order
 from spikebet._inputs import clock
 from spikebet._inputs.axes import ROLES, arrange, data_roles, declared_roles
 
@@ -126,10 +124,15 @@ class Data:
         timed = self.timed if n_trials == 1 else None
         return np.union1d(starts, clock.epoch_starts(epochs, timed, self.n_rounds))
 
+    def in_time_order(self) -> "Data":
+        """The same data, unless their labels show that they are shuffled."""
+        self.starts()
+        return self
+
     def bin_size(self, given: float | None, **others: float | None) -> float | None:
         """Seconds in a bin, on which the argument, the timestamps and any others must agree."""
         if given is not None:
-            given = check_positive(one_number(given, "bin_size"), "bin_size")
+            given = check.one_positive(given, "bin_size")
         stamped = {"the spacing of the timestamps": clock.bin_size(self.timed)}
         known = [claim for claim in ({"bin_size": given} | others | stamped).items() if claim[1]]
         for source, size in known[1:]:
@@ -158,7 +161,7 @@ class Source:
         shape = self.data.n_rounds, self.data.n_units
         return np.broadcast_to(self.read(slice(0, shape[0]), slice(None), "K")[0], shape)
 
-    def read(self, rounds: slice, units: slice, order: Any = "F") -> tuple[Floats, bool]:
+    def read(self, rounds: slice, units: slice, order: Order = "F") -> tuple[Floats, bool]:
         """Checked values in 64 bits, and whether any is missing. Never write to them."""
 
         def place(index: tuple[int, ...]) -> str:
@@ -179,7 +182,7 @@ class Source:
         return values, self.allowed.check(values, self.name, place, self.values.dtype.kind in "biu")
 
 
-def _cut(values: NDArray, rounds: slice, units: Any) -> NDArray:
+def _cut(values: NDArray, rounds: slice, units: slice | NDArray) -> NDArray:
     trials, times, width = values.shape
     if trials * times == 1:
         return values[0] if width == 1 else values[0][:, units]

@@ -98,11 +98,11 @@ class _Scored(Forecast):
             "highest": (Array(highest), allowed.ANYTHING),
         }
 
-    def logpmf(self, y: Floats, /, *parameters: Floats) -> Floats:
-        return parameters[0] + np.zeros_like(y)
+    def logpmf(self, y: Floats, values: Floats, *_: Floats) -> Floats:
+        return values + np.zeros_like(y)
 
-    def expected(self, *parameters: Floats) -> Floats:
-        return parameters[1]
+    def expected(self, values: Floats, mean: Floats, *_: Floats) -> Floats:
+        return mean
 
     def support(self, *parameters: Floats) -> tuple[Floats, Floats]:
         return parameters[2], parameters[3]

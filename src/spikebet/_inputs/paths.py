@@ -1,16 +1,17 @@
 """Read values that run through time: a path of wealth, or one neuron's counts."""
 
-from typing import Any
+from numpy.typing import ArrayLike
 
-from spikebet._arrays.allowed import Allowed
+from spikebet._arrays.allowed import COUNTS
 from spikebet._arrays.containers import Array, as_array
+from spikebet._arrays.types import Floats, Labelled
 from spikebet._inputs import clock
 from spikebet._inputs.axes import role_of
 from spikebet._inputs.data import Data
 from spikebet._inputs.predictors import one_column
 
 
-def read_path(given: Any, name: str) -> Array:
+def read_path(given: Labelled, name: str) -> Array:
     """The array with time along its first axis. Rows out of time order are refused."""
     array = as_array(given, name)
     if array.values.ndim == 0 or len(array.values) == 0:
@@ -22,9 +23,8 @@ def read_path(given: Any, name: str) -> Array:
     return array
 
 
-def read_series(given: Any, name: str, allowed: Allowed) -> Data:
-    """One value a bin, in time order."""
-    data = Data(given, name, allowed, time_first=True)
-    one_column(data)
-    data.starts()
-    return data
+def read_counts(given: ArrayLike) -> tuple[Data, Floats]:
+    """One neuron's counts in time order, and their values."""
+    data = Data(given, "counts", COUNTS, time_first=True)
+    counts = one_column(data)
+    return data.in_time_order(), counts

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays import allowed
+from spikebet._arrays import allowed, check
 from spikebet._arrays.containers import as_array
 from spikebet._arrays.types import Floats, Index
 from spikebet._inputs.axes import role_of
@@ -24,7 +24,7 @@ def read(given: ArrayLike, name: str, counts: Data | None = None) -> Data:
         known = dict(zip(counts.array.dims or (), counts.roles, strict=False)) if counts else {}
         stated = tuple(known.get(dim) or role_of(dim) or "unit" for dim in array.dims)
         roles = stated if sorted(stated) == sorted(roles) else roles
-    if array.values.ndim > len(rows) + 1 or array.values.ndim < len(rows):
+    if array.values.ndim - len(rows) not in (0, 1):
         raise ValueError(
             f"{name} needs the axes ({', '.join(rows)}, feature), but has shape "
             f"{array.values.shape}."
@@ -48,7 +48,7 @@ def read(given: ArrayLike, name: str, counts: Data | None = None) -> Data:
     return features
 
 
-def columns(data: Data) -> Index:
+def columns(data: Data) -> "Index | None":
     """The labels of the columns, for a fit to remember; None if there are none."""
     return data.labels["unit"][0] if "unit" in data.labels else None
 
@@ -60,8 +60,7 @@ def complete(values: Floats) -> NDArray[np.bool_]:
 
 def outcomes_of(family: str) -> allowed.Allowed:
     """The counts that this family of GLM can be fitted to."""
-    if family not in ("poisson", "bernoulli"):
-        raise ValueError(f"family must be 'poisson' or 'bernoulli', not {family!r}.")
+    check.choice(family, "family", "poisson", "bernoulli")
     binary = replace(allowed.BINARY, if_high='Use shorter bins, or family="poisson".')
     return allowed.COUNTS if family == "poisson" else binary
 
@@ -82,15 +81,10 @@ def one_column(data: Data) -> Floats:
     return data.whole()[:, 0]
 
 
-def series(given: ArrayLike, name: str, counts: Data | None = None) -> tuple[Data, Floats]:
-    """A single feature, and its values."""
-    data = read(given, name, counts)
-    return data, one_column(data)
-
-
 def angle(given: ArrayLike, counts: Data | None = None) -> tuple[Data, Floats]:
     """A series in radians, or one angle."""
-    data, radians = series(given if np.ndim(given) else np.ma.atleast_1d(given), "angle", counts)
+    data = read(given if np.ndim(given) else np.ma.atleast_1d(given), "angle", counts)
+    radians = one_column(data)
     # Twice round the circle leaves room for an offset added to an angle.
     if (np.abs(radians) > 4 * np.pi).any():
         raise ValueError(

@@ -1,19 +1,18 @@
 """Give a result the labels that its data came with. Plain data get plain results."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from spikebet._arrays.containers import Array, like
 from spikebet._arrays.labels import is_default
-from spikebet._arrays.types import Index, Labelled, PerUnit
+from spikebet._arrays.types import Labelled, PerUnit
 from spikebet._inputs.axes import ROLES
 from spikebet._inputs.data import Data
 
 
-def _labelled(data: Data, values: NDArray, roles: tuple[str, ...], **others: Any) -> Labelled:
+def _labelled(data: Data, values: NDArray, roles: tuple[str, ...], **others: object) -> Labelled:
     """Values whose axes have these roles. ``others`` replaces the labels of a role."""
     known = dict(zip(data.roles, data.array.labels, strict=False)) | others
     names = dict(zip(data.roles, data.array.dims or (), strict=False))
@@ -49,7 +48,7 @@ def by_unit(data: Data, values: NDArray) -> PerUnit:
     return per_unit(values) if data.n_units == 1 else _labelled(data, values, ("unit",))
 
 
-def by_row(data: Data, values: NDArray, columns: Index = None, dim: str = "unit") -> Labelled:
+def by_row(data: Data, values: NDArray, columns: object = None, dim: str = "unit") -> Labelled:
     """(time,) or (time, column) values on the rows of the data, under other columns or a name."""
     if data.array.library is None:
         named = values.ndim == 2 and columns is not None and not is_default(columns)

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from spikebet._arrays import check
+
 TURN = {"radians": 2 * np.pi, "degrees": 360.0}
 _FASTEST = 4 * np.pi  # radians a second: no head keeps this up for a tenth of the time
 
@@ -101,8 +103,7 @@ def unit_of_angle(time: NDArray, angle: NDArray, declared: str | None) -> str | 
 
 def to_radians(time: NDArray, angle: NDArray, declared: str | None, unit: str | None) -> NDArray:
     """The angle in radians. The user's ``unit`` overrules ``declared``."""
-    if unit not in (None, *TURN):
-        raise ValueError(f"angle_unit must be 'radians' or 'degrees', not {unit!r}.")
+    check.choice(unit, "angle_unit", None, *TURN)
     if not (unit := unit or unit_of_angle(time, angle, declared)):
         raise ValueError(
             f"The angle runs from {np.nanmin(angle):g} to {np.nanmax(angle):g}, and its unit is "

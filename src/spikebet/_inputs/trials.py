@@ -8,9 +8,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays import allowed
+from spikebet._arrays import allowed, check
 from spikebet._arrays.containers import as_array, as_labels
-from spikebet._arrays.options import check_distribution, check_whole
 from spikebet._inputs.axes import role_of
 from spikebet._inputs.data import Data
 
@@ -22,8 +21,7 @@ def read_trials(responses: ArrayLike, labels: ArrayLike) -> tuple[Data, list]:
     array = as_array(responses, "responses")
     dims = array.dims and tuple("time" if role_of(dim) == "trial" else dim for dim in array.dims)
     data = Data(replace(array, dims=dims), "responses", allowed.REAL, time_first=True)
-    data.starts()  # which refuses rows that are out of order
-    return data, _for_each_trial(labels, "labels", data)
+    return data.in_time_order(), _for_each_trial(labels, "labels", data)
 
 
 def read_odds(odds: Odds, block: ArrayLike | None, drawn: list, data: Data) -> tuple[NDArray, ...]:
@@ -42,7 +40,7 @@ def read_odds(odds: Odds, block: ArrayLike | None, drawn: list, data: Data) -> t
     if by_trial:
         _for_each_trial(table.sum(axis=1), "odds", data)
     shown = positions(drawn, table.columns, "odds")
-    prices = np.broadcast_to(check_distribution(table, "odds"), (len(shown), table.shape[1]))
+    prices = np.broadcast_to(check.distribution(table, "odds"), (len(shown), table.shape[1]))
     if not (price := prices[np.arange(len(shown)), shown]).all():
         raise ValueError(f"odds rule out the label {drawn[price.argmin()]!r}, but it occurred")
     return shown, prices
@@ -75,7 +73,7 @@ def _left_in_block(drawn: list, block: ArrayLike | None, data: Data) -> Odds:
     import pandas as pd
 
     if block is None or not np.ndim(block):
-        size = len(drawn) if block is None else check_whole(block, "block", 2)
+        size = len(drawn) if block is None else check.whole(block, "block", 2)
         # An unfinished block's make-up is unknown, so each of its trials stands alone, and pays 1.
         block = [t // size if t < len(drawn) // size * size else -t - 1 for t in range(len(drawn))]
     blocks = pd.Series(_for_each_trial(block, "block", data))

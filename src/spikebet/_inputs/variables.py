@@ -2,19 +2,16 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from spikebet._arrays import labels
 from spikebet._arrays.containers import as_array, as_labels, is_a
-from spikebet._arrays.types import Floats, Labelled
+from spikebet._arrays.types import DataFrame, Floats, Index, Labelled
 from spikebet._inputs import predictors
 from spikebet._inputs.data import Data
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FeaturesLike: TypeAlias = ArrayLike | Mapping[str, ArrayLike]
 PLAIN = "features"  # the name of the one variable in a plain table
@@ -26,7 +23,7 @@ class Variable(NamedTuple):
     """What a fit remembers of a variable, so as to read new values of it in the same way."""
 
     width: int
-    labels: "pd.Index | None" = None
+    labels: "Index | None" = None
     categories: Mapping[Hashable, list] = {}  # for each column that has them
 
 
@@ -53,7 +50,7 @@ class Features:
     values: Floats
     variables: dict[str, Variable]
     rows: Data
-    frame: "pd.DataFrame | None" = None  # the table as it was given, if it has categories
+    frame: "DataFrame | None" = None  # the table as it was given, if it has categories
 
     def __str__(self) -> str:
         """In words, such as "direction and speed" or "10 features"."""

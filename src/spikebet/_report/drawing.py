@@ -1,16 +1,13 @@
 """What the plots share: new axes, safe labels, and a column of intervals."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from spikebet import style
+from spikebet._arrays.types import Axes, DataFrame
 from spikebet._report import words
 from spikebet._report.tables import gain_columns
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from pandas import DataFrame
 
 _MAX_NAMED_UNITS = 40
 _VERDICTS = {
@@ -20,10 +17,10 @@ _VERDICTS = {
 }
 
 
-def new_axes(ax: "Axes | None", **figure: Any) -> "Axes":
+def new_axes(ax: "Axes | None", figsize: tuple[float, float] | None = None) -> Axes:
     import matplotlib.pyplot as plt
 
-    return plt.subplots(layout="constrained", **figure)[1] if ax is None else ax
+    return plt.subplots(layout="constrained", figsize=figsize)[1] if ax is None else ax
 
 
 def literal(label: object) -> str:
@@ -32,13 +29,13 @@ def literal(label: object) -> str:
 
 
 def draw_intervals(
-    table: "DataFrame",
+    table: DataFrame,
     per: str,
     alpha: float,
     ax: "Axes | None",
     whole: tuple | None,
     per_name: str = "",
-) -> "Axes":
+) -> Axes:
     """A row for each of the table's. ``whole`` is a name, a gain and its interval, for them all."""
     gain, low, high = table[gain_columns(per)].to_numpy(float).T
     order = np.argsort(np.where(np.isnan(gain), -np.inf, gain), kind="stable")
@@ -76,17 +73,19 @@ def draw_intervals(
         xlim=(left, right),
         ylim=(-margin, len(rows) - 1 + margin),
     )
-    above: dict[str, Any] = {
-        "loc": "lower center",
-        "bbox_to_anchor": (0.5, 1),
-        "ncols": 4,
-        "frameon": False,
-    }
-    ax.legend(**above, fontsize="small", markerscale=1 if named else 2, columnspacing=1)
+    ax.legend(
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=4,
+        frameon=False,
+        fontsize="small",
+        markerscale=1 if named else 2,
+        columnspacing=1,
+    )
     return ax
 
 
-def _view(gain: Any, ends: Any, decided: Any) -> tuple[float, float]:
+def _view(gain: np.ndarray, ends: np.ndarray, decided: np.ndarray) -> tuple[float, float]:
     """Limits that the very wide interval of a unit with a few spikes cannot stretch."""
     wanted = np.r_[0, gain, ends[:, decided | (not decided.any())].ravel()]
     wanted, ends = wanted[np.isfinite(wanted)], ends[np.isfinite(ends)]

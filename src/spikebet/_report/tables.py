@@ -2,18 +2,17 @@
 
 import textwrap
 from collections import defaultdict
+from collections.abc import Callable, Iterable
 from html import escape
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from spikebet._arrays.types import Index
+from spikebet._arrays.types import DataFrame, Index
 from spikebet._report import words
 from spikebet._report.words import label, number, span
 
 if TYPE_CHECKING:
-    from pandas import DataFrame
-
     from spikebet.result import Comparison
 
 MAX_ROWS = 40
@@ -26,7 +25,7 @@ time_to_significance time_to_significance_interval first_crossing bins dropped s
 baseline_spikes reason"""
 
 
-def frame(result: "Comparison") -> "DataFrame":
+def frame(result: "Comparison") -> DataFrame:
     """Every figure, with a row for each unit. An interval takes two columns."""
     import pandas as pd
 
@@ -39,8 +38,14 @@ def frame(result: "Comparison") -> "DataFrame":
             columns[name] = getattr(result, name)
     if of_classes:
         columns = {k.replace("bin", "trial"): v for k, v in columns.items() if "spike" not in k}
-    index = pd.Index(result.bet.units.tolist(), name="unit", tupleize_cols=False)
-    return pd.DataFrame(columns, index=index)
+    return pd.DataFrame(columns, index(result.bet.units.tolist(), "unit"))
+
+
+def index(labels: Iterable, name: str) -> Index:
+    """Labels for a table's rows. A tuple stays one label."""
+    import pandas as pd
+
+    return pd.Index(list(labels), name=name, tupleize_cols=False)
 
 
 def gain_columns(per: str) -> list[str]:
@@ -57,11 +62,7 @@ def _one_unit(result: "Comparison") -> Rows:
     def gain(bits: float, per: str, interval: tuple[float, float]) -> str:
         return f"{number(bits)} bits per {per} ({words.level(result.alpha)} {span(*interval)})"
 
-    noun, event, crossing = (
-        words.round_name(result),
-        words.event_name(result),
-        result.first_crossing,
-    )
+    noun, event = words.round_name(result), words.event_name(result)
     rows = [
         ["verdict", f"{result.verdict}: {words.reasons(result)[0][0]}"],
         ["p-value", f"{number(result.p_value)} (the smallest alpha at which the model wins)"],
@@ -77,7 +78,7 @@ def _one_unit(result: "Comparison") -> Rows:
             ["doubling time", _time(result.doubling_time)],
             ["time to significance", f"{_time(result.time_to_significance)} (interval {times})"],
         ]
-    crossed = "never" if np.isnan(crossing) else f"round {crossing:,.0f}"
+    crossed = "never" if np.isnan(result.first_crossing) else f"round {result.first_crossing:,.0f}"
     rows += [
         ["standard error", f"{number(result.standard_error)} bits per {noun} (no guarantee)"],
         ["log-likelihood ratio", f"{number(result.log_ratio)} nats"],
@@ -91,7 +92,7 @@ def _one_unit(result: "Comparison") -> Rows:
 
 
 def _many_units(result: "Comparison") -> Rows:
-    def shown(show: Any, *columns: Index) -> list[str]:
+    def shown(show: Callable[..., str], *columns: np.ndarray) -> list[str]:
         return [*map(show, *(column[:MAX_ROWS].tolist() for column in columns))]
 
     columns = {
@@ -128,12 +129,9 @@ def _notes(result: "Comparison") -> list[str]:
             + "Each unit is judged alone, with no correction for their number."
         )
     notes += [f"{note}." for note in words.far_off(result)]
-    most = max(np.sum(result.model_spikes), np.sum(result.baseline_spikes))
-    if (
-        result.outcomes == "counts"
-        and most > words.FAR_OFF * np.sum(result.spikes) > 0
-        and not result.method
-    ):
+    seen, *predicted = words.spike_totals(result)
+    too_many = max(predicted) > words.FAR_OFF * seen > 0
+    if too_many and result.outcomes == "counts" and not result.method:
         notes.append("Poisson(mean) takes counts per bin; for rates use Poisson.from_hz.")
     if result.bin_size is None and result.outcomes != "classes":
         notes.append("Give bin_size, in seconds, for the figures in seconds.")

@@ -81,6 +81,11 @@ def amount(result: "Comparison") -> str:
     return bins
 
 
+def spike_totals(result: "Comparison") -> list[float]:
+    """The spikes of all units: observed, predicted by the model, and predicted by the baseline."""
+    return [np.sum(x) for x in (result.spikes, result.model_spikes, result.baseline_spikes)]
+
+
 def _up_to(each_unit: NDArray, noun: str) -> str:
     return "up to " * bool(np.ptp(each_unit)) + count(np.max(each_unit), noun)
 
@@ -99,9 +104,8 @@ def _from_rate(result: "Comparison") -> NDArray[np.bool_]:
 
 
 def _rate_note(result: "Comparison") -> str:
-    return (
-        f"of the lead comes from the overall rate, and not from when the {event_name(result)}s came"
-    )
+    event = event_name(result)
+    return f"of the lead comes from the overall rate, and not from when the {event}s came"
 
 
 def far_off(result: "Comparison") -> list[str]:
@@ -223,15 +227,12 @@ def reasons(result: "Comparison") -> list[list[str]]:
 
 def _gain(result: "Comparison") -> str:
     """One unit's gain with its interval, and the bet behind them."""
-    per_round, interval = (
-        f"{number(result.bits_per_bin)} bits per {round_name(result)}",
-        result.interval,
-    )
+    per_round = f"{number(result.bits_per_bin)} bits per {round_name(result)}"
     bet = f"a bet on {count(int(np.count_nonzero(result.bet.bins)), 'block')}"
     bet += f", p = {result.p_value:.2g}" * (result.verdict == "model")
     if not np.isfinite(result.log_ratio):
         return f" ({bet})"
-    gain = per_round
+    gain, interval = per_round, result.interval
     if gain_unit(result) == "spike":
         gain, bet = f"{number(result.bits_per_spike)} bits per spike", f"{per_round}; {bet}"
         interval = result.bits_per_spike_interval
@@ -270,9 +271,7 @@ def _many_units(result: "Comparison") -> list[str]:
 
 
 def _totals(result: "Comparison") -> list[str]:
-    seen, model, baseline = map(
-        np.sum, (result.spikes, result.model_spikes, result.baseline_spikes)
-    )
+    seen, model, baseline = spike_totals(result)
     came = f"The test held {count(seen, event_name(result))}" + " in all" * np.ndim(result.bins)
     predicted = f"; the model predicted {number(model)} and the baseline {number(baseline)}"
     return [came + predicted * bool(np.isfinite(model + baseline))] if np.isfinite(seen) else []

@@ -3,12 +3,13 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from spikebet._arrays.types import Epochs, Floats, PerUnit
+from spikebet._arrays.types import Epochs, Floats, Order, PerUnit
 from spikebet._betting.chunks import each_chunk
 from spikebet._betting.gain import total, total_gain
 from spikebet._inputs import relabel
 from spikebet._inputs.contest import Chunk, Contest, refuse_if_nothing_scored
 from spikebet._inputs.distributions import ForecastLike
+from spikebet._report.words import spike_totals
 from spikebet.comparison import tally
 from spikebet.result import Comparison, per_spike
 
@@ -62,7 +63,7 @@ def compare(
     """
     contest = Contest(counts, model, baseline, axes, bin_size)
     result = tally.play(contest, epochs=epochs, alpha=alpha, block=block)
-    contest.refuse_hertz(*map(np.sum, (result.spikes, result.model_spikes, result.baseline_spikes)))
+    contest.refuse_hertz(*spike_totals(result))
     return result
 
 
@@ -76,7 +77,7 @@ def _totals(contest: Contest) -> Floats:
         return [total_gain(chunk), total(chunk, chunk.y)], scored
 
     totals, any_scored = np.zeros((2, contest.data.n_units)), False
-    order = "K" if contest.data.n_units > 6 else "F"  # NumPy is slow along short rows
+    order: Order = "K" if contest.data.n_units > 6 else "F"  # NumPy is slow along short rows
     with np.errstate(invalid="ignore"):
         for _, units, (sums, scored) in each_chunk(contest, add_up, order):
             totals[:, units] += sums

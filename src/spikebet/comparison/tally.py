@@ -1,11 +1,9 @@
 """Play a contest from its first round to its last, and keep only the totals."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import NDArray
 
-from spikebet._arrays.options import check_alpha, one_number
+from spikebet._arrays import check
 from spikebet._arrays.types import Epochs, Floats
 from spikebet._betting.bet import block_edges
 from spikebet._betting.chunks import each_chunk
@@ -22,7 +20,7 @@ class Tally:
 
     def __init__(self, units: NDArray, lengths: NDArray, block: int | None, alpha: float) -> None:
         self._units, n_units = units, len(units)
-        self._alpha = check_alpha(one_number(alpha, "alpha"))
+        self._alpha = check.alpha(alpha)
         # For each block: the total gain, and the least and the most that one event could gain.
         self.blocks = BlockTotals(block_edges(lengths, block), n_units, [np.add, np.fmin, np.fmax])
         self.log_wealth, self.ruled_out = np.zeros(n_units), np.zeros(n_units, int)
@@ -86,7 +84,7 @@ def play(
 def _fill(tally: Tally, contest: Contest, stop_if_missing: bool = False) -> bool:
     """Go through the data once, and say whether the end was reached."""
 
-    def score(chunk: Chunk) -> tuple[list[Floats], Any, NDArray | None]:
+    def score(chunk: Chunk) -> tuple[list[Floats], list[Floats] | float, NDArray | None]:
         per_bin = [np.broadcast_to(x, chunk.y.shape) for x in gain_and_extremes(chunk)]
         if not contest.has_spikes:
             return per_bin, np.nan, chunk.missing
@@ -104,7 +102,6 @@ def _fill(tally: Tally, contest: Contest, stop_if_missing: bool = False) -> bool
 def _scored_bins(contest: Contest, starts: NDArray) -> NDArray[np.intp]:
     """The number of scored bins, as (trial, unit)."""
     trials = BlockTotals(starts[:, None], contest.data.n_units, [np.add])
-    for _, units, chunk in each_chunk(contest, lambda chunk: chunk):
-        scored = np.ones_like(chunk.y) if chunk.missing is None else (~chunk.missing).astype(float)
+    for _, units, scored in each_chunk(contest, lambda chunk: chunk.scored.astype(float)):
         trials.add([scored], None, units)
     return trials.totals[0].astype(np.intp)

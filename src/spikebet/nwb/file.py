@@ -7,8 +7,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from spikebet._arrays.types import DataFrame
+
 if TYPE_CHECKING:
-    import pandas as pd
     from pynwb import NWBContainer, NWBFile
     from pynwb.core import DynamicTable
 
@@ -79,7 +80,7 @@ def find(nwb: NWBFile, kind: str, name: str, argument: str) -> NWBContainer:
     return found[0]
 
 
-def read_table(table: DynamicTable, exclude: Collection[str] = ("timeseries",)) -> pd.DataFrame:
+def read_table(table: DynamicTable, exclude: Collection[str] = ("timeseries",)) -> DataFrame:
     """A table that outlives its file: where it points to an object there, it has its name."""
     rows = table.to_dataframe(exclude=set(exclude), index=True)
     pointing = [name for name in rows if rows[name].dtype == object]

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from spikebet._arrays import check
 from spikebet._inputs.tracking import outside, overlap
 from spikebet.nwb.file import Names, listed, read_table
 
@@ -68,8 +69,7 @@ def pauses(
 
     ``tables`` holds the bounds of the epochs and of the trials, and ``wanted`` the times to bin.
     """
-    if gaps not in (None, "silent", "unrecorded"):
-        raise ValueError(f"gaps must be 'silent' or 'unrecorded', not {gaps!r}.")
+    check.choice(gaps, "gaps", None, "silent", "unrecorded")
     firing = sum(train.size > 0 for train in spikes)
     if gaps == "silent" or not firing:
         return NEVER

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from spikebet._arrays.options import check_positive
+from spikebet._arrays import check
 from spikebet._inputs.tracking import ordered_epochs, outside, overlap, to_radians
 from spikebet.nwb import intervals, signals
 from spikebet.nwb.file import Names, every, find, listed, opened
@@ -82,7 +82,7 @@ def load_nwb(
     >>> recording.series["position"].shape, recording.series["speed"].shape
     ((10587, 2), (10587,))
     """
-    bin_size = check_positive(bin_size, "bin_size")
+    bin_size = check.positive(bin_size, "bin_size")
     with opened(path) as nwb:
         cells = read_units(nwb, units, nwb.trials)
         angle = _default_angle(nwb, angle_unit) if angle is ... else angle

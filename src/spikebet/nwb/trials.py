@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
-from spikebet._arrays.options import check_no_unit
+from spikebet._arrays import check
+from spikebet._arrays.types import DataFrame
 from spikebet._inputs.tracking import outside
 from spikebet.nwb import intervals, signals
 from spikebet.nwb.file import Names, find, opened, read_table
@@ -19,7 +20,6 @@ from spikebet.nwb.units import Units, read_units
 from spikebet.recording import Bins
 
 if TYPE_CHECKING:
-    import pandas as pd
     from pynwb import NWBFile
 
 
@@ -44,13 +44,13 @@ class Trials:
     """
 
     counts: NDArray
-    table: pd.DataFrame
+    table: DataFrame
     time: NDArray
     bin_size: float
     units: NDArray
     region: NDArray
     series: dict[str, NDArray]
-    unit_table: pd.DataFrame
+    unit_table: DataFrame
     left_out: tuple[str, ...] = ()
 
     def __repr__(self) -> str:
@@ -100,7 +100,7 @@ def load_trials(
     >>> trials.counts.shape[1:], list(trials.table)
     ((35, 15), ['start_time', 'stop_time', 'turn_time', 'direction'])
     """
-    check_no_unit(window, "window")
+    check.no_unit(window, "window")
     if np.shape(window) != (2,) or not -np.inf < window[0] < window[1] < np.inf:
         raise ValueError(
             f"window must be (start, stop) in seconds, as (-0.2, 0.5), not {window!r}."
@@ -140,7 +140,7 @@ def load_trials(
     )
 
 
-def _in_epochs(nwb: NWBFile, rows: pd.DataFrame, epoch: Names | None) -> pd.DataFrame:
+def _in_epochs(nwb: NWBFile, rows: DataFrame, epoch: Names | None) -> DataFrame:
     if epoch is None:
         return rows
     begin, end = bounds(nwb.epochs)[intervals.named(intervals.labels(nwb.epochs), epoch, "epoch")].T
@@ -177,7 +177,7 @@ def _by_trial(values: NDArray, happened: NDArray) -> NDArray:
     return padded
 
 
-def _events(rows: pd.DataFrame, align: str) -> NDArray:
+def _events(rows: DataFrame, align: str) -> NDArray:
     """The column's times, if they are near their trials. Durations, for one, are not."""
     numeric = [name for name in rows.select_dtypes("number") if np.isfinite(rows[name]).any()]
     if align not in numeric:

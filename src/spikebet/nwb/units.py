@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from spikebet._arrays.types import DataFrame
 from spikebet._inputs.tracking import check_no_restart, outside
 from spikebet.nwb.file import Names, every, find, listed, read_table
 from spikebet.nwb.intervals import NOT_RECORDED, SILENCE, bounds
@@ -15,7 +16,6 @@ from spikebet.nwb.signals import ends
 from spikebet.recording import OTHER_UNIT, Bins
 
 if TYPE_CHECKING:
-    import pandas as pd
     from pynwb import NWBFile
     from pynwb.epoch import TimeIntervals
     from pynwb.misc import Units as UnitsTable
@@ -31,7 +31,7 @@ class Units:
     spikes: list[NDArray]
     labels: NDArray
     region: NDArray
-    table: pd.DataFrame
+    table: DataFrame
     observed: list[NDArray | None]  # each unit's obs_intervals, if the file has them
     first: float  # the first and last time at which a unit fired or is said to have been observed
     last: float
@@ -165,7 +165,7 @@ def _other_clocks(nwb: NWBFile) -> NDArray:
     return np.array(spans, dtype=float).reshape(-1, 2)
 
 
-def _describe(nwb: NWBFile, table: UnitsTable) -> pd.DataFrame:
+def _describe(nwb: NWBFile, table: UnitsTable) -> DataFrame:
     """The columns with one value a unit, and the first region that any of them makes known."""
     bulky = [
         n for n in table.colnames if hasattr(table[n], "target") or np.ndim(table[n].data[:1]) > 1

@@ -2,19 +2,14 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from spikebet._arrays.options import check_alpha, one_number
-from spikebet._arrays.types import Floats
+from spikebet._arrays import check
+from spikebet._arrays.types import Axes, DataFrame, Floats
 from spikebet._report import tables, words
 from spikebet._report.drawing import draw_intervals
 from spikebet.result import Comparison
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from pandas import DataFrame
 
 MOST_ENUMERATED = 16  # animals; for more, as many flips are drawn at random
 _COLUMNS = "^(verdict|p_value|bits_per_(spike|bin|trial).*|interval_.*|.*spikes|bins|trials)$"
@@ -44,15 +39,14 @@ class AcrossAnimals:
     verdict: str
     p_value: float
 
-    def to_frame(self) -> "DataFrame":
+    def to_frame(self) -> DataFrame:
         """A pandas table with a row for each animal: its own verdict, gain and interval."""
         import pandas as pd
 
         table = pd.concat([result.to_frame() for result in self.results.values()])
-        names = pd.Index(list(self.results), name="animal", tupleize_cols=False)
-        return table.set_index(names).filter(regex=_COLUMNS)
+        return table.set_index(tables.index(self.results, "animal")).filter(regex=_COLUMNS)
 
-    def plot_intervals(self, ax: "Axes | None" = None) -> "Axes":
+    def plot_intervals(self, ax: "Axes | None" = None) -> Axes:
         """Draw each animal's gain and interval, and behind them the mean and its interval."""
         mean = "mean of animals", self.gain, *self.interval
         return draw_intervals(self.to_frame(), self.per, self.alpha, ax, mean)
@@ -86,9 +80,8 @@ class AcrossAnimals:
         rows = [["animal", "verdict", f"bits/{self.per}", words.level(self.alpha)]]
         for name, row in self.to_frame().iterrows():
             gain, low, high = row[tables.gain_columns(self.per)]
-            rows.append(
-                [words.label(name), row["verdict"], words.number(gain), words.span(low, high)]
-            )
+            shown = words.number(gain), words.span(low, high)
+            rows.append([words.label(name), row["verdict"], *shown])
         return f"Model against baseline, across animals: {self.verdict}", rows, [self.sentence()]
 
     def __repr__(self) -> str:
@@ -135,7 +128,7 @@ def across_animals(
     >>> across_animals(mice).p_value, across_animals(mice[:3]).verdict
     (0.03125, 'undecided')
     """
-    alpha, named = check_alpha(one_number(alpha, "alpha")), _by_name(results)
+    alpha, named = check.alpha(alpha), _by_name(results)
     named = {name: replace(r, bet=replace(r.bet, alpha=alpha)) for name, r in named.items()}
     pers = {name: words.gain_unit(result) for name, result in named.items()}
     if len(set(pers.values())) > 1:

@@ -1,7 +1,6 @@
 """Does the model predict the population better, taken as a whole?"""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,7 +10,7 @@ from spikebet._betting.chunks import each_chunk
 from spikebet._betting.gain import gain_and_extremes
 from spikebet._inputs.contest import Chunk, Contest
 from spikebet._inputs.distributions import ForecastLike
-from spikebet.comparison import compare
+from spikebet._report.words import spike_totals
 from spikebet.comparison.tally import Tally, play
 from spikebet.forecasts import Bernoulli, Poisson
 from spikebet.result import Comparison
@@ -21,9 +20,8 @@ from spikebet.validation import HeldOut
 def _over_units(chunk: Chunk) -> Floats:
     """Each round's gain; the least and the most, were all to go one way; and its scored units."""
     gain, least, most = gain_and_extremes(chunk)
-    scored = np.ones_like(gain, bool) if chunk.missing is None else ~chunk.missing
     parts = gain, np.fmin(least, 0), np.fmax(most, 0), 1
-    return np.array([np.where(scored, part, 0).sum(axis=1) for part in parts])
+    return np.array([np.where(chunk.scored, part, 0).sum(axis=1) for part in parts])
 
 
 def _by_round(contest: Contest) -> tuple[list[Floats], NDArray[np.bool_]]:
@@ -81,14 +79,14 @@ def pooled(
         each = replace(each, dropped=dropped, method=known.method, caveat=known.caveat)
     else:
         alpha = 0.05 if alpha is None else alpha
-        options: dict[str, Any] = {"alpha": alpha, "axes": axes, "epochs": epochs, "block": block}
-        each = compare(counts, model, baseline, bin_size=bin_size, **options)
         contest = Contest(counts, model, baseline, axes, bin_size)
+        each = play(contest, epochs=epochs, alpha=alpha, block=block)
+        contest.refuse_hertz(*spike_totals(each))
     per_bin, scored = _by_round(contest)
     lengths = np.add.reduceat(scored, contest.data.starts(epochs), dtype=int)
     tally = Tally(np.array(["pooled"]), lengths, block, alpha)
     tally.add(per_bin, ~scored)
-    tally.spikes[:, 0] = [*map(np.sum, (each.spikes, each.model_spikes, each.baseline_spikes))]
+    tally.spikes[:, 0] = spike_totals(each)
     dropped = int(np.max(each.bins + each.dropped) - scored.sum())
-    kept: dict[str, Any] = {"method": each.method, "caveat": each.caveat}
-    return replace(tally.result(contest), dropped=dropped, by_unit=each, **kept)
+    whole = replace(tally.result(contest), method=each.method, caveat=each.caveat)
+    return replace(whole, dropped=dropped, by_unit=each)

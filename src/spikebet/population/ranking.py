@@ -2,43 +2,40 @@
 
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from spikebet._arrays import check
 from spikebet._arrays.containers import Array
-from spikebet._arrays.options import check_alpha, one_number
-from spikebet._arrays.types import Epochs, Labelled
+from spikebet._arrays.types import DataFrame, Epochs, Labelled
 from spikebet._betting.chunks import each_chunk
 from spikebet._inputs import relabel
 from spikebet._inputs.contest import Contest, read_classes, refuse_if_nothing_scored
 from spikebet._inputs.distributions import ForecastLike
+from spikebet._report import tables
 from spikebet.categorical import Categorical
 from spikebet.comparison import compare
 from spikebet.forecasts import LogProbability
 from spikebet.population.units import ESTIMATE
 from spikebet.result import Comparison
 
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
 
 def _on_shared_bins(
     counts: ArrayLike | Array, models: Mapping, baseline: ForecastLike, axes: str | None
 ) -> Labelled:
     """The counts, with NaN wherever any of the forecasts is missing."""
-    shared: Any = False
+    shared = np.array(False)
     for name, model in models.items():
         try:
             contest = Contest(counts, model, baseline, axes)
             missing = np.zeros((contest.data.n_rounds, contest.data.n_units), bool)
-            for rounds, units, lacking in each_chunk(contest, lambda chunk: chunk.missing):
-                missing[rounds, units] = False if lacking is None else lacking
+            for rounds, units, scored in each_chunk(contest, lambda chunk: chunk.scored):
+                missing[rounds, units] = ~scored
             refuse_if_nothing_scored(~missing)
         except (TypeError, ValueError) as error:
             raise type(error)(f"with model {name!r}: {error}") from error
-        shared |= missing
+        shared = shared | missing
     if not shared.any():
         return counts
     # The array as it was read keeps its labels and timestamps.
@@ -54,7 +51,7 @@ def rank(
     alpha: float = 0.05,
     axes: str | None = None,
     epochs: Epochs = None,
-) -> "DataFrame":
+) -> DataFrame:
     r"""Rank several models by their gain over one baseline, all on the same bins.
 
     The best of :math:`M` models has had :math:`M` chances. So each interval and verdict is that of
@@ -88,7 +85,7 @@ def rank(
 
     if not isinstance(models, Mapping) or not models:
         raise TypeError("models must be a dict of one or more forecasts: {'name': Poisson(mean)}")
-    alpha = check_alpha(one_number(alpha, "alpha"))
+    alpha = check.alpha(alpha)
     outcomes: ArrayLike | Array = counts
     if any(isinstance(side, Categorical) for side in (baseline, *models.values())):
         # Number the classes once, so that names given by one forecast serve in every duel.
@@ -124,6 +121,6 @@ def rank(
     order_of_merit = ["verdict", "behind_best", "worse_than_best"]
     table = table.filter([*ESTIMATE, *order_of_merit, "reason", "bins", "trials", "dropped"])
     table.insert(0, "rank", pd.DataFrame(gain).rank(ascending=False, method="min").values.ravel())
-    names = pd.Index(list(models), name="model", tupleize_cols=False).repeat(len(units))
+    names = tables.index(models, "model").repeat(len(units))
     table = table.astype({"rank": "Int64"}).set_index(names, append=len(units) > 1)
     return table.iloc[(order * len(units) + units).T.ravel()]

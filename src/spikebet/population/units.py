@@ -1,17 +1,13 @@
 """Which of many units does the model predict better?"""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from spikebet._arrays.options import check_alpha, one_number
+from spikebet._arrays import check
+from spikebet._arrays.types import DataFrame
 from spikebet._inputs.formulas import by_label
 from spikebet.result import Comparison
 from spikebet.validation import HeldOut
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 _METHODS = {"positive": "bh", "any": "by"}
 ESTIMATE = ["bits_per_bin", "bits_per_trial", "interval_low", "interval_high", "bits_per_spike"]
@@ -39,8 +35,7 @@ def adjust_p_values(p_values: ArrayLike, *, dependence: str = "positive") -> NDA
     """
     from scipy.stats import false_discovery_control
 
-    if dependence not in _METHODS:
-        raise ValueError(f"dependence must be 'positive' or 'any', not {dependence!r}")
+    check.choice(dependence, "dependence", *_METHODS)
     values = np.atleast_1d(p_values)
     if values.ndim != 1:
         raise ValueError(f"p_values needs one value a test, but has shape {values.shape}")
@@ -51,7 +46,7 @@ def adjust_p_values(p_values: ArrayLike, *, dependence: str = "positive") -> NDA
     return np.where(missing, np.nan, adjusted)
 
 
-def discoveries(result: Comparison | HeldOut, *, alpha: float | None = None) -> "DataFrame":
+def discoveries(result: Comparison | HeldOut, *, alpha: float | None = None) -> DataFrame:
     """Find the units that the model predicts better, with false discoveries controlled.
 
     The block bets' wealths go through :func:`~spikebet.evalues.e_bh` at ``alpha / 2``, so every
@@ -83,7 +78,7 @@ def discoveries(result: Comparison | HeldOut, *, alpha: float | None = None) -> 
     result = result.result if isinstance(result, HeldOut) else result
     if not isinstance(result, Comparison):
         raise TypeError("discoveries takes the result of compare; for p-values use adjust_p_values")
-    alpha = result.alpha if alpha is None else check_alpha(one_number(alpha, "alpha"))
+    alpha = result.alpha if alpha is None else check.alpha(alpha)
     table = result.to_frame().filter(["p_value", *ESTIMATE, "verdict", "reason"])
     # The p-values are 2 / wealth, and on those Benjamini and Hochberg's rule is e-BH at alpha / 2.
     table.insert(0, "p_adjusted", adjust_p_values(result.p_value))

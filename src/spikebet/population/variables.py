@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from spikebet import style
-from spikebet._arrays.options import check_alpha, one_number
-from spikebet._arrays.types import Epochs
+from spikebet._arrays import check
+from spikebet._arrays.types import Axes, DataFrame, Epochs
 from spikebet._fitting.folds import Folds
+from spikebet._fitting.outcome import compare_sides, describe_method
 from spikebet._fitting.sides import predict_folds
 from spikebet._inputs import predictors
 from spikebet._inputs.data import Data
@@ -19,10 +19,6 @@ from spikebet._report import tables, words
 from spikebet._report.drawing import literal, new_axes
 from spikebet.population.units import adjust_p_values
 from spikebet.result import Comparison
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from pandas import DataFrame
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -40,14 +36,14 @@ class Contributions:
         The false discovery rate, and a sentence on how the forecasts were made.
     """
 
-    gain: "DataFrame"
-    p_adjusted: "DataFrame"
-    discovered: "DataFrame"
+    gain: DataFrame
+    p_adjusted: DataFrame
+    discovered: DataFrame
     results: dict[str, Comparison]
     alpha: float
     method: str
 
-    def to_frame(self) -> "DataFrame":
+    def to_frame(self) -> DataFrame:
         """A row for each variable and unit, with the interval, which is not adjusted."""
         import pandas as pd
 
@@ -67,16 +63,15 @@ class Contributions:
         )
         return words.paragraph([self.method, claim, words.SCOPE])
 
-    def plot(self, ax: "Axes | None" = None) -> "Axes":
+    def plot(self, ax: "Axes | None" = None) -> Axes:
         """Draw the table, with colour for the gains that are discoveries."""
         from matplotlib.colors import LinearSegmentedColormap, to_rgba_array
 
         (n_units, n_variables), found = self.gain.shape, self.gain.where(self.discovered)
         height = 1.2 + 0.24 * min(n_units, tables.MAX_ROWS)
         ax = new_axes(ax, figsize=(2.6 + 1.1 * n_variables, height))
-        blues = LinearSegmentedColormap.from_list(
-            "", to_rgba_array(style.MODEL, np.array([0.25, 1]))
-        )
+        shades = to_rgba_array(style.MODEL, np.array([0.25, 1]))
+        blues = LinearSegmentedColormap.from_list("", shades)
         image = ax.imshow(found, blues, vmin=0, aspect="auto", interpolation="nearest")
         if self.discovered.any(axis=None):
             ax.figure.colorbar(image, ax=ax, label="bits per spike")
@@ -88,7 +83,7 @@ class Contributions:
                 ax.text(column, row, text.strip(), ha="center", va="center", fontsize="small")
         return ax
 
-    def _cells(self) -> "DataFrame":
+    def _cells(self) -> DataFrame:
         shown = self.gain.map("{:z.2f}".format, na_action="ignore").fillna("n/a")
         return shown + np.where(self.discovered, "*", " ")
 
@@ -152,7 +147,7 @@ def contributions(
 
     if not isinstance(variables, Mapping):
         raise TypeError("variables must be a dict of features by name, as in {'speed': speed}.")
-    alpha = check_alpha(one_number(alpha, "alpha"))
+    alpha = check.alpha(alpha)
     data = Data(counts, "counts", predictors.outcomes_of(family), axes)
     features = read_features(variables, "variables", data)
     cut = Folds(
@@ -167,13 +162,13 @@ def contributions(
     )
     full = predict_folds(cut, features).mean
     results = {
-        name: cut.compare(full, predict_folds(cut, features.without(name)).mean, alpha)
+        name: compare_sides(cut, full, predict_folds(cut, features.without(name)).mean, alpha)
         for name in variables
     }
-    index = pd.Index(data.units.tolist(), name="unit", tupleize_cols=False)
+    index = tables.index(data.units.tolist(), "unit")
     gain = pd.DataFrame({name: result.bits_per_spike for name, result in results.items()}, index)
     p_values = np.column_stack([result.p_value for result in results.values()])
     adjusted = adjust_p_values(p_values.ravel()).reshape(p_values.shape)
     adjusted = pd.DataFrame(adjusted, index, gain.columns)
-    method = cut.describe(features, "the same without the variable in question")
+    method = describe_method(cut, features, "the same without the variable in question")
     return Contributions(gain, adjusted, adjusted <= alpha, results, alpha, method)

@@ -9,11 +9,11 @@ from numpy.typing import ArrayLike, NDArray
 from spikebet._arrays.containers import as_array
 
 
-def check_no_unit(value: object, name: str) -> None:
+def no_unit(value: object, name: str) -> None:
     """Refuse a quantity, such as a neo train in milliseconds, whose unit NumPy would drop."""
     if isinstance(value, list | tuple):
         for item in value:
-            check_no_unit(item, name)
+            no_unit(item, name)
     elif any(kind.__name__ == "Quantity" for kind in type(value).__mro__):
         unit = str(getattr(value, "dimensionality", "a unit of its own"))
         if unit not in ("s", "Hz", "dimensionless"):
@@ -26,7 +26,7 @@ def check_no_unit(value: object, name: str) -> None:
 def _checked(
     value: ArrayLike, name: str, allowed: Callable[[NDArray], NDArray], wanted: str
 ) -> Any:  # a float for a number, and an array for an array
-    check_no_unit(value, name)
+    no_unit(value, name)
     array = as_array(value, name).floats()
     good = allowed(array)
     if not good.all():
@@ -34,14 +34,14 @@ def _checked(
     return float(array) if array.ndim == 0 else array
 
 
-def check_alpha(value: ArrayLike, name: str = "alpha") -> Any:
+def level(value: ArrayLike, name: str = "alpha") -> Any:
     """Refuse a level that is not strictly between 0 and 1."""
     return _checked(value, name, lambda x: (x > 0) & (x < 1), "a number strictly between 0 and 1")
 
 
 def one_number(value: Any, name: str) -> float:
     """Refuse an array, a string or a duration where a single number is due."""
-    check_no_unit(value, name)
+    no_unit(value, name)
     if np.ndim(value):
         raise ValueError(f"{name} must be one number, but has shape {np.shape(value)}")
     if not hasattr(value, "__float__"):
@@ -49,17 +49,31 @@ def one_number(value: Any, name: str) -> float:
     return value
 
 
-def check_positive(value: ArrayLike, name: str) -> Any:
+def positive(value: ArrayLike, name: str) -> Any:
     """Refuse a number, or any element of an array, that is not positive and finite."""
     return _checked(value, name, lambda x: (x > 0) & (x < np.inf), "a positive, finite number")
 
 
-def check_probability(value: ArrayLike, name: str) -> Any:
+def one_positive(value: float, name: str) -> float:
+    return positive(one_number(value, name), name)
+
+
+def alpha(value: float) -> float:
+    return level(one_number(value, "alpha"))
+
+
+def choice(value: object, name: str, *choices: object) -> None:
+    if value not in choices:
+        wanted = " or ".join(repr(each) for each in choices if each is not None)
+        raise ValueError(f"{name} must be {wanted}, not {value!r}.")
+
+
+def probability(value: ArrayLike, name: str) -> Any:
     """Refuse a number, or any element of an array, outside [0, 1]."""
     return _checked(value, name, lambda x: (x >= 0) & (x <= 1), "a number between 0 and 1")
 
 
-def check_whole(value: ArrayLike, name: str, least: int = 1) -> int:
+def whole(value: ArrayLike, name: str, least: int = 1) -> int:
     """Return ``value`` as an int, if it is a whole number no smaller than ``least``."""
     if not isinstance(value, int | float | np.number) or float(value) % 1 or value < least:
         shown = repr(value) if np.ndim(value) == 0 else "an array"
@@ -67,36 +81,36 @@ def check_whole(value: ArrayLike, name: str, least: int = 1) -> int:
     return int(value)
 
 
-def check_ridge(value: float | None) -> float | None:
+def ridge(value: float | None) -> float | None:
     """A penalty's strength, or None for the default."""
-    return None if value is None else one_number(check_non_negative(value, "ridge"), "ridge")
+    return None if value is None else one_number(non_negative(value, "ridge"), "ridge")
 
 
-def check_bins(value: ArrayLike | slice, name: str, n_bins: int) -> NDArray[np.intp]:
+def bins(value: ArrayLike | slice, name: str, n_bins: int) -> NDArray[np.intp]:
     """Some of ``n_bins`` bins, given as positions, a slice or a flag for each."""
     try:
-        bins = np.arange(n_bins)[value if isinstance(value, slice) else np.asarray(value)]
+        chosen = np.arange(n_bins)[value if isinstance(value, slice) else np.asarray(value)]
     except IndexError:
-        bins = np.empty(0, np.intp)
-    if bins.ndim != 1 or not bins.size:
+        chosen = np.empty(0, np.intp)
+    if chosen.ndim != 1 or not chosen.size:
         raise ValueError(f"{name} must list some of the {n_bins} bins, as split({n_bins}) does.")
-    return bins
+    return chosen
 
 
-def check_finite(value: ArrayLike, name: str) -> np.ndarray:
+def finite(value: ArrayLike, name: str) -> np.ndarray:
     """Refuse NaN and the infinities."""
     return np.asarray(_checked(value, name, np.isfinite, "a finite number"))
 
 
-def check_non_negative(value: ArrayLike, name: str) -> np.ndarray:
+def non_negative(value: ArrayLike, name: str) -> np.ndarray:
     """Refuse anything that is negative or not finite."""
     wanted = "a finite number, zero or more"
     return np.asarray(_checked(value, name, lambda x: (x >= 0) & (x < np.inf), wanted))
 
 
-def check_distribution(value: ArrayLike, name: str) -> np.ndarray:
+def distribution(value: ArrayLike, name: str) -> np.ndarray:
     """Refuse probabilities that do not sum to 1, within rounding, along the last axis."""
-    probabilities = np.atleast_1d(check_probability(value, name))
+    probabilities = np.atleast_1d(probability(value, name))
     totals = probabilities.sum(axis=-1, keepdims=True)
     wrong = np.abs(totals - 1) > 1e-6
     if wrong.any():
@@ -107,7 +121,7 @@ def check_distribution(value: ArrayLike, name: str) -> np.ndarray:
     return probabilities / totals
 
 
-def check_same_outcomes(**arrays: ArrayLike) -> None:
+def same_outcomes(**arrays: ArrayLike) -> None:
     """Refuse arrays whose last axes differ, which NumPy might otherwise broadcast."""
     shapes = {name: np.shape(array) for name, array in arrays.items()}
     if len({shape[-1:] for shape in shapes.values()}) > 1:
