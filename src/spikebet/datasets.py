@@ -69,11 +69,7 @@ def head_direction(bin_size: float = 0.05) -> Recording:
 
     Units 0 to 6 are in the anterodorsal thalamus (``"adn"``), and 7 to 14 in the hippocampus
     (``"ca1"``). Bins start at the first tracked sample, and a last short bin is left out.
-
-    Parameters
-    ----------
-    bin_size : float
-        Seconds. Bins finer than the 120 Hz tracking get interpolated behaviour.
+    ``bin_size`` is in seconds, and bins finer than the 120 Hz tracking get interpolated behaviour.
 
     Examples
     --------

@@ -102,12 +102,8 @@ def realised_growth(truth: Distribution, model: Distribution, baseline: Distribu
 
     .. math:: L = \mathrm{KL}(P \Vert B) - \mathrm{KL}(P \Vert Q)
 
-    It is NaN if both the model and the baseline rule out something that can happen.
-
-    Parameters
-    ----------
-    truth, model, baseline : forecast or array_like
-        Three forecasts or three arrays of probabilities, as for :func:`kl`.
+    It takes three forecasts or three arrays of probabilities, as :func:`kl` does. It is NaN if both
+    the model and the baseline rule out something that can happen.
 
     Examples
     --------

@@ -23,12 +23,7 @@ def average(log_e_values: ArrayLike, *, axis: int = 0) -> Labelled:
     The mean is an e-value however the inputs depend on one another: it is the wealth of a bettor
     who splits one stake between the games. Their product and their maximum need not be.
 
-    Parameters
-    ----------
-    log_e_values
-        Log wealths in nats, such as each fold's ``log_ratio``. A NaN makes its average NaN.
-    axis
-        The axis to average along.
+    Pass log wealths in nats, such as each fold's ``log_ratio``. A NaN makes its average NaN.
 
     Examples
     --------
@@ -50,15 +45,8 @@ def e_bh(e_values: ArrayLike, *, alpha: float = 0.05) -> NDArray[np.bool_]:
 
     .. math:: E_{(k)} \ge \frac{K}{\alpha k}.
 
-    The bound holds under any dependence between them.
-
-    Parameters
-    ----------
-    e_values
-        Wealths, not their logs. One that overflowed to infinity is fine. A NaN is never rejected,
-        but counts in :math:`K`.
-    alpha
-        The false discovery rate.
+    The bound holds under any dependence between them. Pass wealths, not their logs; one that
+    overflowed to infinity is fine. A NaN is never rejected, but counts in :math:`K`.
 
     Examples
     --------

@@ -1,4 +1,7 @@
-"""Wealth as evidence against the baseline. Time runs along the first axis."""
+"""Wealth as evidence against the baseline. Time runs along the first axis.
+
+``counts`` and ``axes`` are as for :func:`~spikebet.compare`.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,11 +30,7 @@ def anytime_p_value(log_wealth: ArrayLike) -> Labelled:
     If the baseline is the truth, the chance that it *ever* falls to :math:`\alpha` is at most
     :math:`\alpha`. A small value rejects the baseline; it does not show that the model is better.
 
-    Parameters
-    ----------
-    log_wealth : array_like, shape (time, ...)
-        Log wealth after each round, in nats, for a player who started with 1. A missing value
-        leaves the p-value as it was.
+    ``log_wealth`` is in nats, from a wealth of 1. A missing value leaves the p-value as it was.
 
     Examples
     --------
@@ -70,14 +69,7 @@ def crossing_chance(
     model, baseline : Poisson or Bernoulli
         Both of one family. Bernoulli forecasts need a Bernoulli truth.
     rounds : int
-        How many rounds to play, at most 100,000.
-    alpha : float
-        Level of the test.
-
-    Returns
-    -------
-    numpy.ndarray, shape (rounds,)
-        Entry ``t - 1`` is the chance of crossing at round ``t`` or earlier.
+        At most 100,000. Entry ``t - 1`` of the result is the chance of crossing by round ``t``.
 
     Examples
     --------
@@ -134,14 +126,8 @@ def against_every_constant_rate(
 
     Here :math:`b` is Poisson with mean :math:`\mu^B`. This is never more than the log wealth
     against the true rate, so Ville's bound holds whichever constant rate is true. It is no
-    protection against bursts or drift.
-
-    Parameters
-    ----------
-    counts, axes
-        As for :func:`~spikebet.compare`.
-    model : forecast
-        Made without seeing the count that it forecasts, or later ones.
+    protection against bursts or drift. The model may not have seen the count that it forecasts, or
+    later ones.
 
     Examples
     --------
@@ -164,14 +150,8 @@ def conditional_log_e_value(
     proportion to its means :math:`\mu^Q_t`, whose average is :math:`\bar\mu^Q`. The log ratio is
     :math:`\sum_t X_t \log(\mu^Q_t/\bar\mu^Q)`.
 
-    It allows no peeking: the number of bins must be fixed in advance.
-
-    Parameters
-    ----------
-    counts, axes
-        As for :func:`~spikebet.compare`.
-    model : Poisson
-        Its means must not depend on any of these counts, so spike history is not allowed.
+    It allows no peeking: the number of bins must be fixed in advance. The model's means must not
+    depend on any of these counts, so spike history is not allowed.
 
     Examples
     --------

@@ -1,7 +1,9 @@
 """Kelly's rule: stake so that the expected logarithm of wealth is as large as it can be.
 
-Odds are net: a winning stake of 1 comes back with a profit of ``odds``. Stakes are fractions of
-wealth, growth is in nats a round, and arguments broadcast against each other.
+Odds are net: a winning stake of 1 comes back with a profit of ``odds``, :math:`o`. A stake against
+the event gets ``odds_against``, :math:`o'`, whose default of :math:`1/o` leaves the bookmaker no
+margin. A ``stake`` :math:`a` is a fraction of wealth from -1 to 1, and is negative against the
+event. Growth is in nats a round, and arguments broadcast against each other.
 """
 
 from typing import NamedTuple
@@ -37,16 +39,8 @@ def stake(
         a = {} & f\,\max\{0,\; q - (1-q)/o\} \\
         & - f\,\max\{0,\; (1-q) - q/o'\}
 
-    Parameters
-    ----------
-    probability : array_like
-        The bettor's probability :math:`q` of the event.
-    odds : array_like
-        Net odds :math:`o` on the event.
-    odds_against : array_like, optional
-        Net odds :math:`o'` against it. The default, :math:`1/o`, leaves the bookmaker no margin.
-    fraction : array_like
-        Share :math:`f` of the full stake, from 0 to 1; one half is "half Kelly".
+    Here :math:`q` is the bettor's ``probability`` of the event. The ``fraction`` :math:`f` runs
+    from 0 to 1, and one half is "half Kelly".
 
     Examples
     --------
@@ -74,13 +68,6 @@ def returns(
 
     That is :math:`(ao, -a)` for a stake on the event and :math:`(-|a|, |a|o')` against it.
 
-    Parameters
-    ----------
-    stake : array_like
-        Signed fraction of wealth :math:`a`, from -1 to 1.
-    odds, odds_against : array_like
-        As for :func:`stake`.
-
     Examples
     --------
     >>> print(*returns(0.25, odds=2))
@@ -106,15 +93,8 @@ def growth(
 
     For a stake on the event it is :math:`L(a) = p \log(1 + ao) + (1-p)\log(1 - a)`.
 
-    Parameters
-    ----------
-    stake : array_like
-        Signed fraction of wealth :math:`a`, from -1 to 1; negative is against the event.
-    probability : array_like
-        Chance :math:`p` of the event. The truth gives realised growth, and the bettor's own
-        belief gives anticipated growth.
-    odds, odds_against : array_like
-        As for :func:`stake`.
+    The true ``probability`` :math:`p` gives realised growth, and the bettor's own belief gives
+    anticipated growth.
 
     Examples
     --------
@@ -155,12 +135,7 @@ def allocate(probabilities: ArrayLike, odds: ArrayLike) -> Allocation:
     over those :math:`k \ge 0` for which the denominator is positive. With no margin, cash is the
     same as a bet on everything; the answer is then the one that keeps the most cash.
 
-    Parameters
-    ----------
-    probabilities : array_like, shape (..., outcome)
-        The bettor's probabilities, which sum to 1.
-    odds : array_like, shape (..., outcome)
-        Net odds on each outcome.
+    The outcomes lie along the last axis of both arguments, and the ``probabilities`` sum to 1.
 
     Examples
     --------
@@ -190,15 +165,9 @@ def optimal_contract(
 ) -> np.ndarray:
     r"""The unit-price contract that the model expects to grow fastest, :math:`S = q/b`.
 
-    Staking only a fraction :math:`f` of wealth on it pays :math:`1 - f + f\,q/b`.
-
-    Parameters
-    ----------
-    model, baseline : array_like
-        Probabilities :math:`q` and :math:`b` of the outcomes of interest. The baseline's are the
-        prices, and must be positive.
-    fraction : array_like
-        Share of wealth staked, from 0 to 1.
+    ``model`` and ``baseline`` are the probabilities :math:`q` and :math:`b` of the outcomes of
+    interest. The baseline's are the prices, and must be positive. Staking only a ``fraction``
+    :math:`f` of wealth on the contract pays :math:`1 - f + f\,q/b`.
 
     Examples
     --------
@@ -214,12 +183,8 @@ def optimal_contract(
 def contract_growth(payoff: ArrayLike, probabilities: ArrayLike) -> np.ndarray:
     r"""Expected growth from a unit-price contract, :math:`\sum_x p(x) \log S(x)`, in nats.
 
-    Parameters
-    ----------
-    payoff : array_like, shape (..., outcome)
-        What one unit of wealth becomes in each outcome.
-    probabilities : array_like, shape (..., outcome)
-        Chances of the outcomes, which sum to 1.
+    ``payoff`` is what one unit of wealth becomes in each outcome. The outcomes lie along the last
+    axis, where the ``probabilities`` sum to 1.
 
     Examples
     --------

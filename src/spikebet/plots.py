@@ -1,4 +1,7 @@
-"""Plots of wealth and of a population's intervals. Each takes and returns matplotlib axes."""
+"""Plots of wealth and of a population's intervals.
+
+Each draws on the matplotlib axes ``ax``, or by default in a new figure, and returns the axes.
+"""
 
 from typing import TYPE_CHECKING, Any
 
@@ -36,16 +39,8 @@ def plot_wealth(
     Crossing the threshold is evidence against the baseline being exactly right. A path that
     becomes infinite ends in a marker: a cross for ruin, a triangle for a refuted baseline.
 
-    Parameters
-    ----------
-    counts, model, baseline, bin_size, alpha, axes
-        As for :func:`~spikebet.compare`. With no bin size the horizontal axis counts rounds.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default a new figure.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
+    The arguments are as for :func:`~spikebet.compare`. With no bin size the horizontal axis counts
+    rounds.
 
     Examples
     --------
@@ -88,18 +83,7 @@ def plot_intervals(result: "Comparison", *, ax: "Axes | None" = None, per: str =
     written in place of its marker, or counted in the legend if there are over 40 units. A pooled
     result is a line and a band behind its units: their mean, weighted by spikes or by bins.
 
-    Parameters
-    ----------
-    result : Comparison
-        From :func:`~spikebet.compare`.
-    ax : matplotlib.axes.Axes, optional
-        Where to draw; by default a new figure.
-    per : {"bin", "spike", "second"}
-        The unit of the gain.
-
-    Returns
-    -------
-    matplotlib.axes.Axes
+    ``per`` is the unit of the gain: ``"bin"``, ``"spike"`` or ``"second"``.
 
     Examples
     --------

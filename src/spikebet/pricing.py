@@ -1,7 +1,8 @@
 """Prices, odds and free money.
 
 A contract is an array of payoffs, one for each outcome, along the last axis. ``prices`` holds
-what it costs to be paid 1 if each outcome happens.
+what it costs to be paid 1 if each outcome happens. Odds are net: :math:`o` is the profit on a
+winning stake of 1, so decimal odds are :math:`1 + o`.
 """
 
 from typing import NamedTuple
@@ -18,14 +19,7 @@ _FEE = 1e-6
 
 @by_label()
 def price(payoff: ArrayLike, prices: ArrayLike) -> np.ndarray:
-    r"""Price of a contract, :math:`\pi(C) = \sum_x b(x)\,C(x)`.
-
-    Parameters
-    ----------
-    payoff : array_like, shape (..., outcome)
-        What the contract pays in each outcome, :math:`C(x)`.
-    prices : array_like, shape (..., outcome)
-        Price :math:`b(x)` of being paid 1 in each outcome.
+    r"""Price of a contract with ``payoff`` :math:`C`, :math:`\pi(C) = \sum_x b(x)\,C(x)`.
 
     Examples
     --------
@@ -41,10 +35,7 @@ def price(payoff: ArrayLike, prices: ArrayLike) -> np.ndarray:
 def unit_contract(payoff: ArrayLike, prices: ArrayLike) -> np.ndarray:
     r"""As much of a contract as one unit of wealth buys, :math:`S(x) = C(x)/\pi(C)`.
 
-    Parameters
-    ----------
-    payoff, prices : array_like, shape (..., outcome)
-        As for :func:`price`. No payoff may be negative.
+    No payoff may be negative.
 
     Examples
     --------
@@ -60,11 +51,6 @@ def unit_contract(payoff: ArrayLike, prices: ArrayLike) -> np.ndarray:
 def price_from_odds(odds: ArrayLike) -> np.ndarray:
     r"""Price of being paid 1 if an event happens, :math:`b = 1/(1 + o)`.
 
-    Parameters
-    ----------
-    odds : array_like
-        Net odds :math:`o`: the profit on a winning stake of 1. Decimal odds are :math:`1 + o`.
-
     Examples
     --------
     >>> print(price_from_odds(3))
@@ -76,11 +62,6 @@ def price_from_odds(odds: ArrayLike) -> np.ndarray:
 @by_label(elementwise=True)
 def odds_from_price(price: ArrayLike) -> np.ndarray:
     r"""Net odds that a price offers, :math:`o = (1 - b)/b`; infinite at a price of 0.
-
-    Parameters
-    ----------
-    price : array_like
-        Price :math:`b` of being paid 1 if the event happens.
 
     Examples
     --------
@@ -96,10 +77,7 @@ def odds_from_price(price: ArrayLike) -> np.ndarray:
 def margin(prices: ArrayLike) -> np.ndarray:
     r"""The bookmaker's margin, or overround, :math:`v = \sum_x \pi(\delta_x) - 1`.
 
-    Parameters
-    ----------
-    prices : array_like, shape (..., outcome)
-        Price :math:`\pi(\delta_x)` of being paid 1 in each outcome. Exactly one outcome happens.
+    ``prices`` must list every outcome, of which exactly one happens.
 
     Examples
     --------

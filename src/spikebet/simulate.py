@@ -1,4 +1,7 @@
-"""Simulated cells, for which the truth is known."""
+"""Simulated cells, for which the truth is known.
+
+A function that takes ``n_bins`` gives a (time,) array, or (time, run) if ``runs`` is given.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -16,13 +19,9 @@ def _shape(n_bins: int, runs: int | None) -> tuple[int, ...]:
 def heading(
     n_bins: int, *, step: float = 0.15, runs: int | None = None, rng: Seed = None
 ) -> NDArray:
-    r"""A head direction that wanders round the circle from a uniform start.
+    r"""A head direction, in radians, that wanders round the circle from a uniform start.
 
     .. math:: \theta_t = (\theta_{t-1} + \text{step} \cdot z_t) \bmod 2\pi, \quad z_t \sim N(0, 1)
-
-    Returns
-    -------
-    (time,) array of radians, or (time, run) if ``runs`` is given
 
     Examples
     --------
@@ -73,10 +72,6 @@ def slow_gain(
     in seconds,
 
     .. math:: g_t = e^{s u_t - s^2/2}, \qquad u_t = a u_{t-1} + \sqrt{1 - a^2} \, z_t
-
-    Returns
-    -------
-    (time,) array, or (time, run) if ``runs`` is given
 
     Examples
     --------

@@ -13,27 +13,19 @@ from spikebet._betting.edges import even_edges
 def split(
     n_bins: int, *, train: float = 0.5, shuffle: bool = False, block: int = 1, rng: Seed = None
 ) -> tuple[NDArray, NDArray]:
-    """Divide the bins into a training set and a test set.
+    """Divide the bins into a training set and a test set, each as indices in time order.
 
     By default the earlier bins train and the later ones test. Shuffling puts neighbouring bins on
     both sides, which leaks slow fluctuations from training into test.
 
     Parameters
     ----------
-    n_bins : int
-        Length of the recording.
     train : float
         Share of the bins (of the blocks, if shuffled) that train, rounded down.
     shuffle : bool
         Assign blocks at random.
     block : int
         Bins in each shuffled block. The last block may be shorter.
-    rng : int or numpy.random.Generator, optional
-
-    Returns
-    -------
-    train_index, test_index : arrays of int
-        Each in time order.
 
     Examples
     --------
@@ -61,11 +53,8 @@ def forward_folds(n_bins: int, *, n_folds: int = 5) -> list[tuple[NDArray, NDArr
     """Cut the bins into ``n_folds + 1`` stretches, and test each but the first on its own past.
 
     No forecast then depends on a later bin, so wealth may be multiplied across these folds.
-    They are those of :func:`~spikebet.cross_validate`, for data with no trials and no gaps.
-
-    Returns
-    -------
-    list of (train_index, test_index)
+    They are those of :func:`~spikebet.cross_validate`, for data with no trials and no gaps. Each
+    is a pair of indices, as from :func:`split`.
 
     Examples
     --------

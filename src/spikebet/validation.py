@@ -105,10 +105,6 @@ def cross_validate(
     bin_size, epochs, axes, alpha
         As for :func:`~spikebet.compare`.
 
-    Returns
-    -------
-    HeldOut
-
     Examples
     --------
     >>> from spikebet import datasets, models

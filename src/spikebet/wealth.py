@@ -1,4 +1,7 @@
-"""The wealth of a model that bets against a baseline, and the time it takes to grow."""
+"""The wealth of a model that bets against a baseline, and the time it takes to grow.
+
+``counts``, ``model``, ``baseline`` and ``axes`` are as for :func:`~spikebet.compare`.
+"""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -20,16 +23,8 @@ def log_ratio(
 ) -> Labelled:
     r"""The gain in each bin, :math:`\log q(x_t) - \log b(x_t)`, in nats.
 
-    Parameters
-    ----------
-    counts, model, baseline, axes
-        As for :func:`~spikebet.compare`.
-
-    Returns
-    -------
-    array
-        In the shape and the container of ``counts``. NaN where a bin is missing, and where both
-        sides gave its count probability 0.
+    The result has the shape and the container of ``counts``. It is NaN where a bin is missing, and
+    where both sides gave its count probability 0.
 
     Examples
     --------
@@ -55,12 +50,8 @@ def log_wealth(
 
     .. math:: \log W_t = \sum_{s \le t} \log\left(1 - f + f\, \frac{q(x_s)}{b(x_s)}\right)
 
-    Parameters
-    ----------
-    counts, model, baseline, axes
-        As for :func:`~spikebet.compare`.
-    fraction : float
-        The share :math:`f` of wealth staked in each round. Below 1 the bettor is never ruined.
+    The ``fraction`` :math:`f` of wealth is staked in each round. Below 1 the bettor is never
+    ruined.
 
     Returns
     -------
@@ -84,14 +75,8 @@ def first_crossing(log_wealth: ArrayLike, alpha: float = 0.05) -> PerUnit:
     r"""The first round, counting from 1, with :math:`W_t \ge 1 / \alpha`; NaN if there is none.
 
     A crossing is evidence against the baseline being exactly right. It does not show that the
-    model is better: for that, read the verdict of :func:`~spikebet.compare`.
-
-    Parameters
-    ----------
-    log_wealth : array_like
-        In nats, with rounds along the first axis.
-    alpha : float
-        The level.
+    model is better: for that, read the verdict of :func:`~spikebet.compare`. ``log_wealth`` is in
+    nats, with rounds along the first axis.
 
     Examples
     --------
@@ -106,16 +91,8 @@ def first_crossing(log_wealth: ArrayLike, alpha: float = 0.05) -> PerUnit:
 def time_to_significance(nats_per_bin: ArrayLike, bin_size: float, alpha: float = 0.05) -> PerUnit:
     r"""Seconds for wealth to reach :math:`1/\alpha`, :math:`\Delta \log(1/\alpha) / L`.
 
-    It is infinite unless the rate is positive. Real paths overshoot, so take longer on average.
-
-    Parameters
-    ----------
-    nats_per_bin : array_like
-        The growth rate :math:`L`.
-    bin_size : float
-        :math:`\Delta`, in seconds.
-    alpha : float
-        The level.
+    :math:`L` is ``nats_per_bin``, and :math:`\Delta` is ``bin_size``, in seconds. The time is
+    infinite unless :math:`L` is positive. Real paths overshoot, so take longer on average.
 
     Examples
     --------
@@ -129,14 +106,7 @@ def time_to_significance(nats_per_bin: ArrayLike, bin_size: float, alpha: float 
 
 
 def doubling_time(nats_per_bin: ArrayLike, bin_size: float) -> PerUnit:
-    r"""Seconds for wealth to double, :math:`\Delta \log 2 / L`; infinite unless :math:`L > 0`.
-
-    Parameters
-    ----------
-    nats_per_bin : array_like
-        The growth rate :math:`L`.
-    bin_size : float
-        :math:`\Delta`, in seconds.
+    r"""Seconds for wealth to double, :math:`\Delta \log 2 / L`, as in :func:`time_to_significance`.
 
     Examples
     --------

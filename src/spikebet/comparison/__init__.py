@@ -91,15 +91,8 @@ def bits_per_spike(
 ) -> PerUnit:
     r"""Each unit's gain per observed spike, :math:`\sum_t \log_2 (q(x_t) / b(x_t)) / \sum_t x_t`.
 
-    Parameters
-    ----------
-    counts, model, baseline, axes
-        As for :func:`compare`.
-
-    Returns
-    -------
-    float or array
-        One value a unit, labelled if ``counts`` is; NaN for a unit with no spikes.
+    The arguments are as for :func:`compare`. The result has one value a unit, labelled if
+    ``counts`` is, and is NaN for a unit with no spikes.
 
     Examples
     --------
@@ -118,11 +111,7 @@ def pooled_bits_per_spike(
 
     This weights each unit by its spikes, and so differs from the mean or the median over units.
     With each unit's mean test count as the baseline it is the Neural Latents Benchmark's figure.
-
-    Parameters
-    ----------
-    counts, model, baseline, axes
-        As for :func:`compare`.
+    The arguments are as for :func:`compare`.
 
     Examples
     --------

@@ -37,16 +37,14 @@ def load_nwb(
 ) -> Recording:
     """Bin the units of an NWB file, and any of its time series.
 
-    Each epoch is binned from its own start, and its last short bin is left out. Times outside a
-    unit's ``obs_intervals``, or in the file's ``invalid_times``, give NaN counts. Print the result
-    to see what else was left out, and how to keep it.
+    Each epoch is cut into bins of ``bin_size`` seconds from its own start, and its last short bin
+    is left out. Times outside a unit's ``obs_intervals``, or in the file's ``invalid_times``, give
+    NaN counts. Print the result to see what else was left out, and how to keep it.
 
     Parameters
     ----------
     path : str, Path or pynwb.NWBFile
         An HDF5 file, a Zarr folder, or a file that is open already.
-    bin_size : float
-        Seconds.
     series : str or list of str
         The series to bin as the counts are, for ``recording.series``. Where several
         share a name, give more of the path, as in ``"behavior/Position/xy"``.

@@ -23,15 +23,8 @@ def write_nwb(
 ) -> None:
     """Write a session in the layout that :func:`load_nwb` reads by default.
 
-    Parameters
-    ----------
-    session : Session
-    path : str or Path
-    description : str
-    series : dict, optional
-        For each name, the values at ``session.time`` and their unit.
-    trials : pynwb.epoch.TimeIntervals, optional
-        The trials table.
+    ``series`` maps each name to its values at ``session.time`` and their unit. ``trials`` is a
+    table of pynwb's class ``TimeIntervals``.
 
     Examples
     --------
