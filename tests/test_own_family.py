@@ -78,3 +78,28 @@ def test_a_family_that_rules_counts_out_cannot_win():
 def test_a_parameter_needs_its_allowed_values():
     with pytest.raises(TypeError, match="on=.values, NON_NEGATIVE"):
         sb.Forecast.__init__(Switching(1, 0), on=np.ones(2))
+
+
+class ByOverallMean(Switching):
+    """Its formula is 0 / 0 at a mean above zero for a cell that is always off."""
+
+    def logpmf(self, y, on, off):
+        return super().logpmf(y, np.where(on == 0, 0, on / (1 - off)), off)
+
+    def expected(self, on, off):
+        return on
+
+
+def test_only_the_parameters_that_some_bin_has_together_are_tried():
+    on = np.arange(400) % 2
+    model = ByOverallMean(on * 1.0, np.where(on, 0.3, 1.0))
+    result = sb.compare(COUNTS[:, 0] * on, model, sb.Poisson(0.25))
+    assert np.isfinite(result.log_ratio)
+    with pytest.raises(ValueError, match="gives NaN for a count of"):
+        sb.compare(COUNTS[:, 0], ByOverallMean(1.0, 1.0), sb.Poisson(0.25))
+
+
+def test_too_large_a_sum_is_refused_at_a_large_mean_too():
+    with pytest.raises(ValueError, match="add up to 1.1"):
+        sb.compare(COUNTS + 1500, Unnormalised(1500, 0.1), sb.Poisson(1500))
+    assert sb.compare(COUNTS + 1500, Switching(1500, 0.1), sb.Poisson(1500)).bins.all()

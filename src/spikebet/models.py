@@ -79,7 +79,7 @@ def fit_glm(
     data = predictors.counts_to_fit(counts, family)
     table = read_features(features, "features", data)
     x = table.values
-    return _fit(x.__getitem__, table.variables, predictors.complete(x), data, ridge, family)
+    return _fit(lambda rows: x[rows], table.variables, predictors.complete(x), data, ridge, family)
 
 
 def angle_features(angle: ArrayLike, *, n_basis: int = 10) -> Labelled:

@@ -78,7 +78,7 @@ def _by_glm(cut: Folds, features: Features, ridge: float | None, mean: NDArray) 
     def fit_fold(units: slice, table: Features, fold: int) -> int:
         (train, test), x, family = cut.splits[fold], table.values, cut.family
         counts, labels = cut.counts[:, units], cut.data.units[units]
-        fit = fit_units(x.__getitem__, table.variables, counts, train, labels, ridge, family)
+        fit = fit_units(lambda rows: x[rows], table.variables, counts, train, labels, ridge, family)
         reach = reach_of(fit, ridge)
         mean[test, units] = expected_counts(x[test], fit.coef, fit.intercept, reach, family)
         fits[fold].append(fit)
@@ -93,9 +93,12 @@ def _by_glm(cut: Folds, features: Features, ridge: float | None, mean: NDArray) 
         for units, table in _groups(cut, features):
             for done in pool.map(partial(fit_fold, units, table), reversed(range(cut.n_folds))):
                 bar.update(done)
-    join = partial(np.concatenate, axis=-1)
-    whole = (Weights(*map(join, zip(*groups, strict=True))) for groups in fits)
-    return [fitted_glm(fit, table.variables, cut.data, ridge, cut.family) for fit in whole]
+    return [fitted_glm(_joined(own), table.variables, cut.data, ridge, cut.family) for own in fits]
+
+
+def _joined(fits: list[Weights]) -> Weights:
+    """The fits of several groups of units, as one."""
+    return Weights(*(np.concatenate(arrays, axis=-1) for arrays in zip(*fits, strict=True)))
 
 
 def _by_estimator(

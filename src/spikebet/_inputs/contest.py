@@ -13,7 +13,7 @@ from spikebet._arrays.containers import Array
 from spikebet._arrays.types import Floats, Order
 from spikebet._inputs.data import Data, Source
 from spikebet._inputs.distributions import ForecastLike, from_scipy
-from spikebet._inputs.families import check_family
+from spikebet._inputs.families import check_declaration, check_formulas
 from spikebet.categorical import Categorical
 from spikebet.forecasts import Forecast, LogProbability, Poisson
 
@@ -77,7 +77,7 @@ class Contest:
             counts, sides = read_classes(counts, sides)
         for side in sides.values():
             if isinstance(side, Forecast):
-                check_family(side)
+                check_declaration(side)
         self.data = data = Data(counts, "counts", allowed.REAL, axes)
         self.forecasts = {
             name: side if isinstance(side, Forecast) else from_scipy(side, name, data)
@@ -94,6 +94,9 @@ class Contest:
         if self.kind == "counts":
             data.check_not_spike_times()
         self._sources = [self._place(*side) for side in self.forecasts.items()]
+        for side, sources in zip(sides.values(), self._sources, strict=True):
+            if isinstance(side, Forecast):  # scipy's need no check
+                check_formulas(side, sources)
         stated = {f"the {name}'s from_hz": f.bin_size for name, f in self.forecasts.items()}
         self.bin_size = data.bin_size(bin_size, **stated)
 

@@ -5,6 +5,7 @@ import inspect
 import numpy as np
 from numpy.typing import NDArray
 
+from spikebet._inputs.data import Source
 from spikebet.categorical import Categorical
 from spikebet.forecasts import Bernoulli, Forecast, LogProbability, NegativeBinomial, Poisson
 
@@ -12,8 +13,8 @@ BUILT_IN = (Poisson, Bernoulli, NegativeBinomial, Categorical, LogProbability)
 _MOST_COUNTS = 100_000
 
 
-def check_family(forecast: Forecast) -> None:
-    """Check the formulas' arguments, and for counts their values at each parameter's extremes."""
+def check_declaration(forecast: Forecast) -> None:
+    """Check that it declared its parameters, and that its formulas take them in that order."""
     if type(forecast) in BUILT_IN:
         return
     family = type(forecast).__name__
@@ -24,17 +25,21 @@ def check_family(forecast: Forecast) -> None:
         taken = [name for name in inspect.signature(formula).parameters if name in declared]
         if len(taken) == len(declared) and taken != declared:
             raise TypeError(f"{family}.{formula.__name__} must take {declared} in that order.")
-    typical, extremes = {}, set()
-    for name, (array, rule) in forecast.parameters.items():
-        rule.check(values := array.floats(), name)
-        if not (known := values[~np.isnan(values)]).size:
-            return
-        low, typical[name], high = np.quantile(known, [0, 0.5, 1], method="lower").tolist()
-        extremes |= {(name, low), (name, high)}
-    if forecast.outcomes is not None and forecast.outcomes.low == 0:
-        counts = np.arange(min(forecast.outcomes.high, _MOST_COUNTS) + 1.0)[:, None]
-        for point in [typical, *(typical | {name: value} for name, value in sorted(extremes))]:
-            _check_sums(forecast, counts, point)
+
+
+def check_formulas(forecast: Forecast, sources: list[Source]) -> None:
+    """Add up a family of counts in the bins where each parameter is least, median and greatest."""
+    if type(forecast) in BUILT_IN or forecast.outcomes is None or forecast.outcomes.low != 0:
+        return
+    values = (each.read(slice(0, each.data.n_rounds), slice(None), "K")[0] for each in sources)
+    table = np.array([x.ravel() for x in np.broadcast_arrays(*values)], ndmin=2)  # (parameter, bin)
+    table = table[:, ~np.isnan(table).any(axis=0)]
+    if not table.size:
+        return
+    ranks = [0, table.shape[1] // 2, table.shape[1] - 1]
+    counts = np.arange(min(forecast.outcomes.high, _MOST_COUNTS) + 1.0)[:, None]
+    for point in np.unique(table[:, table.argpartition(ranks)[:, ranks].ravel()].T, axis=0):
+        _check_sums(forecast, counts, dict(zip(forecast.parameters, point.tolist(), strict=True)))
 
 
 @np.errstate(all="ignore")
@@ -43,12 +48,16 @@ def _check_sums(forecast: Forecast, counts: NDArray, point: dict[str, float]) ->
     chances = np.exp(forecast.logpmf(counts, *parameters))
     total, mean = chances.sum(), np.sum(chances * counts)
     claimed, at = np.mean(forecast.expected(*parameters)), f"At {point}, {type(forecast).__name__}"
-    if claimed > _MOST_COUNTS / 100:  # the sum may not reach its tail
-        return
-    if not abs(total - 1) < 1e-3:
+    if np.isnan(total):
+        count = np.isnan(chances).argmax()
+        raise ValueError(
+            f"{at}.logpmf gives NaN for a count of {count}. Look for 0 / 0 or 0 log 0."
+        )
+    reaches_the_tail = not claimed > _MOST_COUNTS / 100  # if not, only too large a sum is a fault
+    if total > 1.001 or (reaches_the_tail and total < 0.999):
         raise ValueError(
             f"{at}.logpmf gives probabilities that add up to {total:.4g}, and not to 1. Look for a "
             "missing term, such as the factorial."
         )
-    if not abs(mean - claimed) <= 0.01 * claimed + 1e-12:
+    if reaches_the_tail and not abs(mean - claimed) <= 0.01 * claimed + 1e-12:
         raise ValueError(f"{at}.expected gives {claimed:.4g}, but logpmf has a mean of {mean:.4g}.")

@@ -140,14 +140,23 @@ class _Standing(NamedTuple):
 
 def _standings(result: "Comparison") -> list[_Standing]:
     bet, behind = result.bet, ~(np.atleast_1d(result.log_ratio) >= 0)
-    fields = (
-        *(result.verdict, result.log_ratio, result.bins, result.ruled_out, result.first_ruled_out),
-        *(np.where(behind, *SIDES[::-1]), np.where(behind, *SIDES)),
-        np.where(behind, bet.worst[1], bet.worst[0]),
-        log_team_wealth(np.where(behind, -bet.gain, bet.gain), 0) >= np.log(2 / bet.alpha),
-        *(np.count_nonzero(bet.bins, axis=0), ~bet.gain.any(axis=0), _from_rate(result)),
-    )
-    return [_Standing(*row) for row in zip(*map(np.atleast_1d, fields), strict=True)]
+    unforfeited = log_team_wealth(np.where(behind, -bet.gain, bet.gain), worst=0)
+    columns = {
+        "verdict": result.verdict,
+        "nats": result.log_ratio,
+        "bins": result.bins,
+        "zeros": result.ruled_out,
+        "first_zero": result.first_ruled_out,
+        "leader": np.where(behind, "baseline", "model"),
+        "other": np.where(behind, "model", "baseline"),
+        "worst": np.where(behind, bet.worst[1], bet.worst[0]),
+        "wins_unforfeited": unforfeited >= np.log(2 / bet.alpha),
+        "blocks": np.count_nonzero(bet.bins, axis=0),
+        "all_even": ~bet.gain.any(axis=0),
+        "from_rate": _from_rate(result),
+    }
+    rows = zip(*(np.atleast_1d(columns[field]) for field in _Standing._fields), strict=True)
+    return [_Standing(*row) for row in rows]
 
 
 def _cure_for_zero(result: "Comparison") -> str:
@@ -217,7 +226,9 @@ def _particulars(unit: _Standing, result: "Comparison") -> list[str]:
         each = result.by_unit
         infinite = (each.bet.worst[SIDES.index(unit.leader)] == np.inf) | (each.ruled_out > 0)
         parts.append(f"The zero was given in unit(s) {some_labels(each.bet.units[infinite])}")
-    return parts + [f"Most {_rate_note(result)}"] * bool(unit.from_rate and not unit.zeros)
+    if unit.from_rate and not unit.zeros:
+        parts.append(f"Most {_rate_note(result)}")
+    return parts
 
 
 def reasons(result: "Comparison") -> list[list[str]]:
@@ -229,7 +240,8 @@ def _gain(result: "Comparison") -> str:
     """One unit's gain with its interval, and the bet behind them."""
     per_round = f"{number(result.bits_per_bin)} bits per {round_name(result)}"
     bet = f"a bet on {count(int(np.count_nonzero(result.bet.bins)), 'block')}"
-    bet += f", p = {result.p_value:.2g}" * (result.verdict == "model")
+    if result.verdict == "model":
+        bet += f", p = {result.p_value:.2g}"
     if not np.isfinite(result.log_ratio):
         return f" ({bet})"
     gain, interval = per_round, result.interval
@@ -241,7 +253,8 @@ def _gain(result: "Comparison") -> str:
 
 def _one_unit(result: "Comparison") -> list[str]:
     claim = CLAIMS[result.verdict] + _gain(result)
-    parts = [claim, *reasons(result)[0][result.verdict != "undecided" :]]
+    finding, *particulars = reasons(result)[0]
+    parts = [claim, finding if result.verdict == "undecided" else "", *particulars]
     if result.by_unit:
         parts[0] = f"with {count(np.size(result.by_unit.bins), 'unit')} pooled, {claim}"
         parts.append("The gain is the total over units, and a few of them may carry it")
@@ -279,21 +292,24 @@ def _totals(result: "Comparison") -> list[str]:
 
 def limits(result: "Comparison") -> list[str]:
     """All that qualifies the verdict."""
-    waiting = result.bins - result.bet.bins.sum(axis=0)
-    return [
-        f"An unfinished block ({_up_to(waiting, round_name(result))}) counts in the gain, but not "
-        "yet in the verdict or the interval" * bool(waiting.any()),
-        "The level is approximate, since the bet can be misled by gains that are strongly skewed, "
-        "as by rare bursts or lapses" * (not result.exact),
-        SCOPE,
-        result.caveat,
-    ]
+    notes = []
+    if (waiting := result.bins - result.bet.bins.sum(axis=0)).any():
+        notes.append(
+            f"An unfinished block ({_up_to(waiting, round_name(result))}) counts in the gain, but "
+            "not yet in the verdict or the interval"
+        )
+    if not result.exact:
+        notes.append(
+            "The level is approximate, since the bet can be misled by gains that are strongly "
+            "skewed, as by rare bursts or lapses"
+        )
+    return [*notes, SCOPE, result.caveat]
 
 
 def sentence(result: "Comparison") -> str:
     claim, *more = _many_units(result) if np.ndim(result.bins) else _one_unit(result)
-    dropped = f"; {_up_to(result.dropped, round_name(result))} dropped as missing"
-    claim = f"On held-out data ({amount(result)}{dropped * bool(np.any(result.dropped))}), {claim}"
-    return paragraph(
-        [result.method, claim, *more, *_totals(result), *far_off(result), *limits(result)]
-    )
+    size = amount(result)
+    if np.any(result.dropped):
+        size += f"; {_up_to(result.dropped, round_name(result))} dropped as missing"
+    findings = [f"On held-out data ({size}), {claim}", *more, *_totals(result), *far_off(result)]
+    return paragraph([result.method, *findings, *limits(result)])

@@ -31,13 +31,17 @@ class Tally:
     def add(
         self, per_bin: list[Floats], missing: NDArray | None, played: int = 0, units: slice = ALL
     ) -> None:
-        """Take the next rounds' gains and extremes, into the blocks and into chapter 1's game."""
+        """Take the next rounds' gains and extremes into both bets.
+
+        The blocks serve the verdict. Plain wealth, staked bin by bin, serves the first crossing.
+        """
         self.blocks.add(per_bin, missing, units)
         gains = per_bin[0]
         wealth, crossing = self.log_wealth[units], self.first_crossing[units]  # views, to write to
         if (waiting := np.isnan(crossing)).any():
-            # A running sum is slow, so skip the units that even their wins alone cannot carry over.
-            waiting &= ~(wealth + np.maximum(gains, 0).sum(axis=0) < -0.99 * np.log(self._alpha))
+            # A running sum is slow, so skip the units that their wins alone leave clearly short.
+            at_best = wealth + np.maximum(gains, 0).sum(axis=0)
+            waiting &= ~(at_best < 0.99 * np.log(1 / self._alpha))
             path = gains[:, waiting].cumsum(axis=0) + wealth[waiting]
             crossing[waiting] = played + first_round(reaches(path, self._alpha))
         wealth += gains.sum(axis=0)
@@ -73,7 +77,7 @@ def play(
 ) -> Comparison:
     """:func:`~spikebet.compare`, for forecasts that are known to be in the right units."""
     data, starts = contest.data, contest.data.starts(epochs)
-    # Blocks hold equal numbers of scored bins. Hope that none is missing, which saves counting.
+    # Blocks hold equal numbers of scored bins. If any is missing, count them and start again.
     tally = Tally(data.units, np.diff(starts, append=data.n_rounds)[:, None], block, alpha)
     if not _fill(tally, contest, stop_if_missing=True):
         tally = Tally(data.units, _scored_bins(contest, starts), block, alpha)
