@@ -1,5 +1,7 @@
 """A family written by a user, as in docs/developing.md, and the slips that could make it win."""
 
+import tracemalloc
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -100,6 +102,27 @@ def test_only_the_parameters_that_some_bin_has_together_are_tried():
 
 
 def test_too_large_a_sum_is_refused_at_a_large_mean_too():
-    with pytest.raises(ValueError, match="add up to 1.1"):
+    with pytest.raises(ValueError, match="add up to 1.1,"):
         sb.compare(COUNTS + 1500, Unnormalised(1500, 0.1), sb.Poisson(1500))
     assert sb.compare(COUNTS + 1500, Switching(1500, 0.1), sb.Poisson(1500)).bins.all()
+
+
+class Generous(Switching):
+    def logpmf(self, y, on, off):
+        return super().logpmf(y, on, off) + 1e-4
+
+
+def test_a_small_excess_is_refused_since_it_adds_up_over_the_bins():
+    with pytest.raises(ValueError, match="add up to 1.0001,"):
+        sb.compare(COUNTS, Generous(0.5, 0), sb.Poisson(0.5))
+
+
+def test_the_check_reads_a_long_test_in_pieces_and_to_its_end():
+    on, off = np.full((2, 1_000_000), [[0.5], [0.0]])
+    off[-1] = 0.3
+    tracemalloc.start()
+    with pytest.raises(ValueError, match="add up to 1.3,"):
+        sb.compare(np.broadcast_to(0, on.shape), Unnormalised(on, off), sb.Poisson(0.5))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 2 * on.nbytes  # less than one copy of the parameters

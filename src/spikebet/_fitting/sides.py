@@ -54,7 +54,7 @@ def predict_folds(
     return Predictions(mean, fits)
 
 
-def _groups(cut: Folds, features: Features) -> Iterator[tuple[slice, Features]]:
+def _features_by_unit(cut: Folds, features: Features) -> Iterator[tuple[slice, Features]]:
     """The units that share their features: all of them, or with history each one alone."""
     if cut.basis is None:
         yield slice(None), features
@@ -90,7 +90,7 @@ def _by_glm(cut: Folds, features: Features, ridge: float | None, mean: NDArray) 
         ThreadPoolExecutor(THREADS) as pool,
         _bar(cut, features) as bar,
     ):
-        for units, table in _groups(cut, features):
+        for units, table in _features_by_unit(cut, features):
             for done in pool.map(partial(fit_fold, units, table), reversed(range(cut.n_folds))):
                 bar.update(done)
     return [fitted_glm(_joined(own), table.variables, cut.data, ridge, cut.family) for own in fits]
@@ -108,7 +108,7 @@ def _by_estimator(
     fits: list[dict] = [{} for _ in cut.splits]
     everyone, labels = np.arange(cut.data.n_units), cut.data.units.tolist()
     with _bar(cut, features, slowness=20) as bar:
-        for units, table in _groups(cut, features):
+        for units, table in _features_by_unit(cut, features):
             for fold, (train, test) in enumerate(cut.splits):
                 named = {k: labels[k] for k in everyone[units] if cut.tested[fold, k]}
                 test = test[complete(table.values[test])]  # a unit's own past may have gaps

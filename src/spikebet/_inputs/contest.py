@@ -96,7 +96,7 @@ class Contest:
         self._sources = [self._place(*side) for side in self.forecasts.items()]
         for side, sources in zip(sides.values(), self._sources, strict=True):
             if isinstance(side, Forecast):  # scipy's need no check
-                check_formulas(side, sources)
+                check_formulas(side, sources, data.pieces())
         stated = {f"the {name}'s from_hz": f.bin_size for name, f in self.forecasts.items()}
         self.bin_size = data.bin_size(bin_size, **stated)
 
@@ -121,9 +121,7 @@ class Contest:
         if declared:
             return min(declared, key=lambda outcomes: (outcomes.high, -outcomes.low))
         # Two sets of log-probabilities do not say whether the data are counts, so look.
-        length = 1 + (1 << 16) // self.data.n_units
-        for start in range(0, self.data.n_rounds, length):
-            rounds = slice(start, min(start + length, self.data.n_rounds))
+        for rounds in self.data.pieces():
             y, _ = self.data.source.read(rounds, slice(None))
             if ((y < 0) | (np.floor(y) < y)).any():
                 return allowed.REAL

@@ -59,6 +59,12 @@ class Data:
         """All the values, checked, as (round, unit). It may be the caller's memory."""
         return self.source.whole()
 
+    def pieces(self) -> list[slice]:
+        """Runs of rounds that are short enough to copy."""
+        length = 1 + (1 << 16) // self.n_units
+        starts = range(0, self.n_rounds, length)
+        return [slice(start, min(start + length, self.n_rounds)) for start in starts]
+
     def place(self, array: Array, name: str, allowed: Allowed) -> "Source":
         """Check the shape and the labels of an array against those of the data."""
         roles = self.roles if array is self.array else self.roles_of(array, name)

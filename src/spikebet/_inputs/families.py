@@ -27,19 +27,26 @@ def check_declaration(forecast: Forecast) -> None:
             raise TypeError(f"{family}.{formula.__name__} must take {declared} in that order.")
 
 
-def check_formulas(forecast: Forecast, sources: list[Source]) -> None:
-    """Add up a family of counts in the bins where each parameter is least, median and greatest."""
+def check_formulas(forecast: Forecast, sources: list[Source], pieces: list[slice]) -> None:
+    """Add up a family of counts in the bins where a parameter is least, middling and greatest."""
     if type(forecast) in BUILT_IN or forecast.outcomes is None or forecast.outcomes.low != 0:
         return
-    values = (each.read(slice(0, each.data.n_rounds), slice(None), "K")[0] for each in sources)
-    table = np.array([x.ravel() for x in np.broadcast_arrays(*values)], ndmin=2)  # (parameter, bin)
+    found = []
+    for rounds in pieces:
+        values = np.broadcast_arrays(*(source.read(rounds, slice(None))[0] for source in sources))
+        found.append(_extremes(np.array([each.ravel() for each in values], ndmin=2)))
+    counts = np.arange(min(forecast.outcomes.high, _MOST_COUNTS) + 1.0)[:, None]
+    for point in _extremes(np.hstack(found)).T:
+        _check_sums(forecast, counts, dict(zip(forecast.parameters, point.tolist(), strict=True)))
+
+
+def _extremes(table: NDArray) -> NDArray:
+    """The complete columns of a (parameter, bin) table where a row is least, median or greatest."""
     table = table[:, ~np.isnan(table).any(axis=0)]
     if not table.size:
-        return
+        return table
     ranks = [0, table.shape[1] // 2, table.shape[1] - 1]
-    counts = np.arange(min(forecast.outcomes.high, _MOST_COUNTS) + 1.0)[:, None]
-    for point in np.unique(table[:, table.argpartition(ranks)[:, ranks].ravel()].T, axis=0):
-        _check_sums(forecast, counts, dict(zip(forecast.parameters, point.tolist(), strict=True)))
+    return np.unique(table[:, table.argpartition(ranks)[:, ranks].ravel()], axis=1)
 
 
 @np.errstate(all="ignore")
@@ -54,9 +61,9 @@ def _check_sums(forecast: Forecast, counts: NDArray, point: dict[str, float]) ->
             f"{at}.logpmf gives NaN for a count of {count}. Look for 0 / 0 or 0 log 0."
         )
     reaches_the_tail = not claimed > _MOST_COUNTS / 100  # if not, only too large a sum is a fault
-    if total > 1.001 or (reaches_the_tail and total < 0.999):
+    if total > 1 + 1e-6 or (reaches_the_tail and total < 0.999):
         raise ValueError(
-            f"{at}.logpmf gives probabilities that add up to {total:.4g}, and not to 1. Look for a "
+            f"{at}.logpmf gives probabilities that add up to {total:.7g}, and not to 1. Look for a "
             "missing term, such as the factorial."
         )
     if reaches_the_tail and not abs(mean - claimed) <= 0.01 * claimed + 1e-12:
