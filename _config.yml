@@ -13,6 +13,9 @@ execute:
 parse:
   myst_enable_extensions: [amsmath, colon_fence, deflist, dollarmath]
 
+latex:
+  use_jupyterbook_latex: false  # the PDF is printed by Chromium, and this would keep Sphinx to one core
+
 repository:
   # The public repository that Binder builds. Left empty, it is the one that GitHub Actions is
   # building; elsewhere the site then has no Binder buttons.
@@ -30,6 +33,7 @@ sphinx:
     - sphinx.ext.napoleon
   local_extensions:
     spikebet_site: book/_ext
+    spikebet_parallel: book/_ext
     spikebet_exercises: book/_ext
     spikebet_links: book/_ext
     spikebet_previews: book/_ext

@@ -2,12 +2,15 @@
 
 import re
 from functools import cache
+from types import SimpleNamespace
 from urllib.parse import unquote, urlsplit
 
 import pytest
 from bs4 import BeautifulSoup
 from build_book import ROOT, jupyter_book
 from preview import copy_alone
+from sphinx.errors import ExtensionError
+from spikebet_parallel import refuse_shared_labels
 
 pytestmark = pytest.mark.book
 CHAPTERS = sorted(source.stem for source in ROOT.glob("book/[0-9]*.md"))
@@ -66,3 +69,12 @@ def test_a_cell_that_raises_fails_the_build(tmp_path, code, builds):
     header = (ROOT / "book/index.md").read_text(encoding="utf-8").split("\n# ")[0]
     (tmp_path / "book/index.md").write_text(f"{header}\n# T\n\n```{{code-cell}}\n{code}\n```\n")
     assert (jupyter_book(tmp_path).returncode == 0) == builds
+
+
+def test_a_label_that_two_processes_both_met_fails_the_build():
+    def process(**homes):
+        return SimpleNamespace(proof_list={k: {"docname": page} for k, page in homes.items()})
+
+    refuse_shared_labels(None, process(ville="06"), [], process(ville="06", bh="11"))
+    with pytest.raises(ExtensionError, match="ville is in both 06 and 12"):
+        refuse_shared_labels(None, process(ville="06"), [], process(ville="12"))
