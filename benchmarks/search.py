@@ -1,6 +1,6 @@
 """How often the site's search has the right section among its first three results.
 
-Usage: python benchmarks/search.py [QUERIES] [--site FOLDER]
+Usage: python benchmarks/search.py [QUERIES] [--site FOLDER] [--words-only]
 
 Each line of QUERIES is a query, then `|`, then the sections that would answer it, parted by `|`.
 A section is the start of its page's name, a colon, and its heading or the start of it:
@@ -22,6 +22,7 @@ from playwright.sync_api import Page
 from serving import static_site
 
 QUERIES = Path(__file__).with_name("search_queries.txt")
+SAVE_DATA = "Object.defineProperty(navigator.connection, 'saveData', {value: true})"
 _RESULTS = (
     "links => links.map(a => [a.pathname.split('/').pop(), a.querySelector('b').textContent])"
 )
@@ -39,6 +40,12 @@ def results(page: Page, query: str) -> list[list[str]]:
     is_shown = "query => document.querySelector('.sb-found ol').dataset.query === query"
     page.wait_for_function(is_shown, arg=query)
     return page.locator(".sb-found a").evaluate_all(_RESULTS)
+
+
+def wait_for_meaning(page: Page) -> None:
+    """Search once, which starts the model's download, and wait until it is ready."""
+    results(page, "wealth")
+    page.wait_for_selector("[data-meaning=ready]", timeout=120_000)
 
 
 def _letters(heading: str) -> str:
@@ -60,12 +67,17 @@ if __name__ == "__main__":
     )
     parser.add_argument("queries", type=Path, nargs="?", default=QUERIES)
     parser.add_argument("--site", type=Path, default=build_book.SITE)
+    parser.add_argument("--words-only", action="store_true", help="as before the model has loaded")
     given = parser.parse_args()
     queries, hits = read_queries(given.queries), 0
     with chromium.launch() as browser, static_site(given.site.resolve()) as root:
         page = browser.new_page()
+        if given.words_only:
+            page.add_init_script(SAVE_DATA)
         page.goto(f"{root}book/index.html")
         page.keyboard.press("Control+k")
+        if not given.words_only:
+            wait_for_meaning(page)
         for query, sections in queries.items():
             found = results(page, query)
             place = rank(found, sections)

@@ -12,6 +12,7 @@ from pathlib import Path
 
 import check_links
 import python_runtime
+import search_model
 import serving
 import site_libraries
 
@@ -40,6 +41,7 @@ def build() -> None:
     # Always from nothing: Sphinx cannot tell which chapters a change in the package touches.
     shutil.rmtree(ROOT / "_build", ignore_errors=True)
     python_runtime.install(SITE)  # first, so that a lost connection costs no wait
+    search_model.install(SITE)
     print("Running every chapter; this takes a few minutes.", flush=True)
     if jupyter_book(ROOT).returncode:
         raise SystemExit("The book did not build.")

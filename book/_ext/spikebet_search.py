@@ -1,6 +1,7 @@
-"""Index the built site with Pagefind, in place of Sphinx's search. search.js asks the questions.
+"""Index the built site, in place of Sphinx's search. search.js asks the questions.
 
-Pagefind ranks pages, so each section, exercise and entry of the API is given to it as a page.
+Each section, exercise and entry of the API is indexed twice: its words by Pagefind, which takes it
+for a page of its own, and its meaning by spikebet_meaning.py.
 """
 
 import asyncio
@@ -8,16 +9,25 @@ import re
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from bs4 import Tag
 from pagefind.index import PagefindIndex
 from spikebet_built import read_articles
+from spikebet_meaning import Section, write_vectors
 
 _PARTS = "section:has(> :is(h1, h2, h3)), div.exercise, dl.py:not(dl.py *)"
-_NOT_PROSE = ".solution, form, .sb-guess, .sb-stage, .cell_output:not(:has(figure)), .cited-in"
+_NOT_PROSE = (
+    ".solution, form, noscript, .sb-guess, .sb-stage, .cell_output:not(:has(figure)), .cited-in"
+)
 # What counts for more or less than a word of prose. Pagefind squares these.
-_WEIGHTS = {".sb-title, .proof > .admonition-title, strong": 2, "pre": 0.5}
+_WEIGHTS = {".sb-title, .proof > .admonition-title, strong, .descname": 2, "pre": 0.5}
+
+
+class Part(NamedTuple):
+    url: str
+    meta: dict[str, str]
+    body: Tag
 
 
 def _words(tag: Tag) -> str:
@@ -27,19 +37,19 @@ def _words(tag: Tag) -> str:
 def _spell_formulas(article: Tag) -> None:
     """Keep TeX out of the excerpts: a formula stays only if it is plain letters and digits."""
     for formula in article.select(".math"):
-        tex = formula.get_text().strip()[2:-2]
+        tex = formula.get_text().strip()[2:-2].replace(r"\alpha", "alpha")
         formula.replace_with(tex if re.fullmatch(r"[\w .,=+/()<>-]*", tex) else "…")
 
 
 def _add_glossary(articles: dict[str, Tag]) -> None:
-    """A section is also found by the literature's words for the terms that it defines."""
-    for row in (row for page in articles.values() for row in page.select("#glossary tbody tr")):
-        *cells, place = row.select("td")
+    """Move each of the glossary's rows to the section that defines its term."""
+    for row in [row for page in articles.values() for row in page.select("#glossary tbody tr")]:
+        *cells, place = row.extract().select("td")
         file, _, anchor = place.a["href"].partition("#")
         if target := articles[file].find(id=anchor):  # a preview's other pages are empty
-            ours, _, theirs = map(_words, cells)
-            note = Tag(name="p", attrs={"data-pagefind-weight": "2"})
-            note.string = f"In the glossary, {ours}: {theirs}."
+            ours, meaning, theirs = map(_words, cells)
+            note = Tag(name="p", attrs={"class": "glossary", "data-pagefind-weight": "2"})
+            note.string = f"{ours[0].upper()}{ours[1:]}: {meaning}; {theirs}."
             target.css.closest(_PARTS).append(note)
 
 
@@ -54,17 +64,12 @@ def _kind(part: Tag, title: str, file: str) -> str:
     """What search.js needs to know to put a section that teaches before what goes with it."""
     if file == "api.html":
         return "api"
-    is_aside = title in ("Summary", "Further reading", "Glossary") or file == "references.html"
+    is_aside = title in ("Summary", "Exercises", "Further reading") or file == "references.html"
     return "aside" if is_aside or part.name != "section" else "section"
 
 
-def _as_page(part: Tag, **fields: str) -> str:
-    meta = "".join(f'<p data-pagefind-meta="{k}">{escape(v)}</p>' for k, v in fields.items())
-    return f'<html lang="en"><body>{meta}<main data-pagefind-body>{part}</main></body></html>'
-
-
-def _records(articles: dict[str, Tag]) -> Iterator[tuple[str, str]]:
-    """The address of each part, and a page that holds that part alone."""
+def read_parts(site: Path) -> Iterator[Part]:
+    articles = read_articles(site)
     for article in articles.values():
         for unwanted in article.select(_NOT_PROSE):
             unwanted.extract()
@@ -75,22 +80,44 @@ def _records(articles: dict[str, Tag]) -> Iterator[tuple[str, str]]:
     _add_glossary(articles)
     for file, article in articles.items():
         chapter = _words(article.h1)
-        for part in reversed(article.select(_PARTS)):  # each leaves before the part that holds it
-            title, anchor = _heading(part.extract())
-            if _words(part):
-                page = _as_page(part, title=title, page=chapter, kind=_kind(part, title, file))
-                yield f"book/{file}#{anchor}", page
+        for body in reversed(article.select(_PARTS)):  # each leaves before the part that holds it
+            title, anchor = _heading(body.extract())
+            if _words(body):
+                meta = {"title": title, "page": chapter, "kind": _kind(body, title, file)}
+                yield Part(f"book/{file}#{anchor}", meta, body)
 
 
-async def write_index(site: Path) -> None:
-    async with PagefindIndex({"output_path": str(site / "pagefind")}) as index:
-        for address, html in _records(read_articles(site)):
-            await index.add_html_file(content=html, url=address)
+def _as_page(part: Part) -> str:
+    meta = "".join(f'<p data-pagefind-meta="{k}">{escape(v)}</p>' for k, v in part.meta.items())
+    return f'<html lang="en"><body>{meta}<main data-pagefind-body>{part.body}</main></body></html>'
+
+
+async def _index_words(parts: list[Part], folder: Path) -> None:
+    async with PagefindIndex({"output_path": str(folder)}) as index:
+        for part in parts:
+            await index.add_html_file(content=_as_page(part), url=part.url)
+
+
+def _as_section(part: Part) -> Section:
+    title, page = part.meta["title"], re.sub(r"^\d+\. ", "", part.meta["page"])
+    notes = [_words(note) for note in part.body.select(".glossary")]
+    terms = [term.strip(" .") for note in notes for term in re.split("[:;]", note)]
+    prose = [_words(block) for block in part.body.select("p:not(.glossary), .sb-title, figcaption")]
+    if part.meta["kind"] == "api":
+        prose = prose[:1]  # the rest is about arguments
+    return Section(part.url, part.meta, [title, f"{page}: {title}", *terms], prose)
+
+
+def write_index(site: Path) -> None:
+    parts = list(read_parts(site))
+    asyncio.run(_index_words(parts, site / "pagefind"))
+    if (folder := site / "_static" / "meaning").exists():  # a preview goes without the model
+        write_vectors([_as_section(part) for part in parts], folder)
 
 
 def _finish(app: Any, error: Exception | None) -> None:
     if not error:
-        asyncio.run(write_index(Path(app.outdir)))
+        write_index(Path(app.outdir))
 
 
 def _turn_off_sphinxs_search(app: Any) -> None:

@@ -18,10 +18,11 @@ def address(site):
 
 @pytest.fixture(scope="module")
 def box(visiting, address):
-    """A page whose search box is open."""
+    """A page whose search box is open, and whose model has loaded."""
     with visiting() as visit:
         page = visit(address + "book/departures.html")
         page.keyboard.press("Control+k")
+        search.wait_for_meaning(page)
         yield page
 
 
@@ -37,11 +38,62 @@ def place(page, query, *sections):
         ("what is a martingale, anyway", "06: Martingales"),
         ("supermart", "06: Martingales"),
         ("overround", "02: Break it"),  # the glossary's word for a margin
-        ("sb.bits_per_spike", "api"),
+        ("t test", "09: Why not a t-test?"),
     ],
 )
 def test_a_readers_words_find_their_section(box, query, section):
     assert place(box, query, section) <= 3
+
+
+def test_a_word_that_the_book_lacks_finds_its_section_by_meaning(box):
+    assert search.results(box, '"curriculum"') == []
+    assert place(box, "curriculum", "teaching") == 1
+    first = box.locator(".sb-found a").first
+    assert first.locator("span").inner_text()
+    assert box.request.get(first.get_attribute("href")).ok
+
+
+def test_a_quoted_phrase_finds_only_the_sections_that_hold_it(box):
+    titles = [title for _, title in search.results(box, '"no-bet zone"')]
+    assert titles[0] == "When not to bet" and len(titles) < 4
+    assert search.results(box, '"zone of no betting"') == []
+
+
+@pytest.mark.parametrize(
+    ("query", "entry"),
+    [("load_nwb", "nwb.load_nwb"), ("sb.compare(counts)", "comparison.compare")],
+)
+def test_a_name_typed_as_code_comes_first(box, query, entry):
+    assert search.results(box, query)[0] == ["api.html", entry]
+
+
+def test_the_model_comes_only_after_a_search_and_moves_nothing_under_the_reader(visit, address):
+    page, held = visit(address + "book/departures.html"), []
+    fetched = page.evaluate("performance.getEntriesByType('resource').map(file => file.name)")
+    assert not [name for name in fetched if "meaning" in name or "pagefind" in name]
+    page.route("**/model.onnx", lambda route: held.append(route))
+    page.keyboard.press("Control+k")
+    with page.expect_request("**/model.onnx"):
+        assert search.results(page, "curriculum") == []
+    expect(page.locator(".sb-found")).to_contain_text("still loading")
+    by_words = search.results(page, "curriculum design")
+    page.keyboard.press("ArrowDown")
+    first = page.locator(".sb-found a").first
+    held[0].continue_()
+    page.wait_for_selector("[data-meaning=ready]")
+    page.wait_for_timeout(500)
+    expect(first).to_be_focused()
+    assert search.results(page, "curriculum design ") != by_words != []
+
+
+def test_search_goes_by_words_if_the_model_is_broken(browser, address):
+    with browser.new_page() as page:
+        page.route("**/model.onnx", lambda route: route.fulfill(body="not a model"))
+        page.goto(address + "book/departures.html")
+        page.keyboard.press("Control+k")
+        search.results(page, "curriculum")
+        expect(page.locator(".sb-found")).to_contain_text("Try other words", timeout=30_000)
+        assert place(page, "goodness of fit", "14") <= 3
 
 
 def test_a_heading_finds_its_section(box, site):
@@ -65,10 +117,12 @@ def test_odd_queries_do_no_harm(box):
 
 def test_results_come_as_the_reader_types_and_lead_to_their_section(visit, address):
     page = visit(address + "book/departures.html", **phone.SCREEN, has_touch=True)
+    page.evaluate(f"void {search.SAVE_DATA}")
     page.locator(".search-button__button:visible").first.tap()
     page.keyboard.type("no-bet zone")
     first = page.locator(".sb-found [data-query='no-bet zone'] a").first
     expect(first).to_contain_text("When not to bet")
+    assert not [worker for worker in page.workers if "meaning" in worker.url]
     page.keyboard.press("ArrowDown")
     expect(first).to_be_focused()
     page.keyboard.press("Enter")
@@ -81,6 +135,7 @@ def test_search_works_where_storage_is_blocked(visit, address):
     page.add_init_script("""for (const name of ["localStorage", "sessionStorage"]) {
       Object.defineProperty(window, name, {configurable: true, get() { throw Error("blocked") }});
     }""")
+    page.add_init_script(search.SAVE_DATA)
     page.reload()
     page.keyboard.press("Control+k")
     assert place(page, "goodness of fit", "14") <= 3
