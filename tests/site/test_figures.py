@@ -1,10 +1,36 @@
-"""Chapter 2's figures of a trade, in every state."""
+"""The book's figures, in every state of their sliders."""
 
+import base64
+import gzip
+import json
+import re
 from itertools import product
 
 import pytest
 
 from spikebet.figures import ch02
+
+PACKED = re.compile(r'class="sb-title">([^<]*).*?application/gzip">([^<]*)', re.DOTALL)
+# A path that is one solid marker, in the viewport that clips it.
+LONE_MARKER = re.compile(
+    r'viewBox="(\d+) (\d+) (\d+) (\d+)"><path d="M(-?\d+) (-?\d+)[^M"]*"(?![^>]*opacity)'
+)
+
+
+@pytest.mark.book
+def test_no_slider_takes_a_marker_out_of_its_panel(site):
+    markers, lost = 0, set()
+    for page in site.glob("book/*.html"):
+        for figure in page.read_text(encoding="utf-8").split('class="sb-figure explorable')[1:]:
+            title, packed = PACKED.search(figure).groups()
+            layers = json.loads(gzip.decompress(base64.b64decode(packed)))["layers"]
+            for found in LONE_MARKER.findall("".join(layers)):
+                left, top, width, height, x, y = map(int, found)
+                markers += 1
+                if not (-1 <= x - left <= width + 1 and -1 <= y - top <= height + 1):
+                    lost.add(title)
+    assert markers > 100
+    assert lost == {"One gain in every unit"}  # where an arrowhead takes the marker's place
 
 
 @pytest.mark.parametrize("make", [ch02.your_trade, ch02.free_money])

@@ -43,7 +43,7 @@ def race(recording: Recording, unit: int = 6) -> Explorable:
         dots(tuning, *observed_tuning(angle[train], counts[train], bin_size), label="observed")
         tuning.axhline(counts[train].mean() / bin_size, color=BASELINE, ls="--", label="baseline")
         (curve,) = tuning.plot([], [], color=MODEL, label="you")
-        tuning.legend(loc="upper center", ncols=2, columnspacing=1)
+        tuning.legend(loc="upper center", ncols=2, columnspacing=1.5)
         wealth_axes(wealth, len(test) * bin_size, ylim=(-8000, 12000), title="Test half")
         wealth.plot(*thinned(rival, bin_size, 66), color=INK, linewidth=1, label="fitted GLM")
         (path,) = wealth.plot([], [], color=MODEL, label="you")
@@ -200,6 +200,7 @@ def any_unit(recording: Recording) -> Explorable:
         (curve,) = tuning.plot([], [], color=MODEL)
         flat = tuning.axhline(0, color=BASELINE, linestyle="--")
         wealth_axes(wealth, len(test) * bin_size, title="Test half")
+        wealth.yaxis.set_label_coords(-0.22, 0.5)  # room for the widest scale
         (path,) = wealth.plot([], [], color=MODEL)
 
         def update(unit: int) -> str:

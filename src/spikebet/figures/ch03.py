@@ -65,7 +65,7 @@ def stakes() -> Explorable:
             finals.set_data(np.full(gamblers, stake), bits[-1])
             tried = np.linspace(0, stake, 40)
             medians.set_data(tried, median_bits(tried))
-            limits = (-15, 30) if stake <= 0.25 else (-80, 55)
+            limits = (-22, 30) if stake <= 0.25 else (-80, 55)
             for ax in (game, end):
                 rescale(ax, *limits)
             return (

@@ -66,7 +66,7 @@ def best_contract(model_mean: float = 4, baseline_mean: float = 2) -> Explorable
         growth.axhspan(0, ceiling, color=MODEL, alpha=0.1, linewidth=0)
         (gap,) = growth.plot([], [], color=MUTED, linewidth=4, label="what you give up")
         (curve,) = growth.plot([], [], color=MODEL, label="your gain")
-        growth.legend(loc="lower right")
+        growth.legend(loc="lower center")
         (you,) = growth.plot([], [], "o", color=MODEL)
 
         def update(centre: float, sharpness: float) -> str:
@@ -117,7 +117,7 @@ def two_divergences(baseline_mean: float = 2, n_rounds: int = 300) -> Explorable
     baseline, means = Poisson(baseline_mean), np.linspace(0.5, 6.5, 61)
 
     def draw(gap: Axes, wealth: Axes) -> Callable[..., str]:
-        gap.set(xlim=(0.5, 6.5), ylim=(-0.15, 3.4), title="Divergence from the truth")
+        gap.set(xlim=(0.5, 6.5), ylim=(-0.15, 3.7), title="Divergence from the truth")
         gap.set(xlabel="A forecast's mean (spikes)", ylabel="KL(P ‖ forecast) (bits)")
         (valley,) = gap.plot([], [], color=MUTED, linewidth=1.2)
         level = gap.axhline(0, color=BASELINE, linestyle="--", linewidth=1.2)
@@ -157,7 +157,7 @@ def two_divergences(baseline_mean: float = 2, n_rounds: int = 300) -> Explorable
             path.set_data(*thinned(bits, points=100))
             reached = np.append(bits, n_rounds * np.array([anticipated, realised]))
             low = next(limit for limit in (-100, -400, -1100) if limit < reached.min())
-            high = next(limit for limit in (600, 1300) if limit > reached.max())
+            high = 600 if reached.max() < 600 and low > -1100 else 1300
             rescale(wealth, low, high)
             return (
                 f"The model anticipates {anticipated:.2f} bits a round. It realises about "

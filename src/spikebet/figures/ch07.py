@@ -21,6 +21,7 @@ from .common import (
     at_rounds,
     direction_axes,
     duration,
+    rescale,
     tangle,
     threshold_line,
     wealth_axes,
@@ -41,7 +42,7 @@ def _exact_crossings(rate: float, alpha: float) -> tuple[float, NDArray]:
 def crossing_times(shown: int = 25) -> Explorable:
     def draw(wealth: Axes, times: Axes) -> Callable[..., str]:
         (lines,) = wealth.plot([], [], color=MODEL, linewidth=0.6, alpha=0.6)
-        wealth_axes(wealth, 1, ylim=(-5, 16), title=f"{shown} experiments")
+        wealth_axes(wealth, 1, title=f"{shown} experiments")
         level = threshold_line(wealth, 0)
         (trend,) = wealth.plot([], [], color=INK, linewidth=2, label="trend")
         (marks,) = wealth.plot([], [], "X", color=THRESHOLD, markersize=6, markeredgewidth=0)
@@ -63,6 +64,7 @@ def crossing_times(shown: int = 25) -> Explorable:
             lines.set_data(*tangle(paths / LN2, step=BIN_SIZE, points=120, ends=ends))
             rounds, heights = at_rounds(paths / LN2, ends)
             marks.set_data(rounds * BIN_SIZE, heights)
+            rescale(wealth, -5, max(16, heights.max() + 3))  # the highest cross, and the legend
             level.set_ydata([-np.log2(alpha)] * 2)
             trend.set_data([0, tau * BIN_SIZE], [0, -np.log2(alpha)])
             edges = np.arange(0, view + 1, max(1, round(tau / 5)))

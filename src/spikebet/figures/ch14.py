@@ -46,7 +46,7 @@ def misfit(waits: dict[str, NDArray]) -> Explorable:
         show = _histogram(shape, 4)
         (bet,) = shape.plot([], [], color=INK, label="your payoff")
         shape.set(title="The misfit", ylabel="Density, or payoff")
-        shape.legend(loc="upper left")
+        shape.legend(loc="upper center")
         rounds = max(map(len, waits.values()))
         path = _wealth_path(money, rounds, ylim=(-100, 320), title="The bet")
 
@@ -179,7 +179,7 @@ def every_rate(game: Game, bin_size: float) -> Explorable:
         title="Choose the model's opponent",
         caption="Three real hippocampal cells. Each tuning curve was fitted to the first half of "
         "the recording and bets on the second, in time order. The thick line is its lowest wealth "
-        "against any constant rate, at each moment.",
+        "against any constant rate, at each moment. Large winnings run off the top of the panel.",
         alt="A tuning curve's wealth against one constant rate, and below it the wealth against "
         "the best constant so far. For unit 12 the first rises while the second falls.",
     )

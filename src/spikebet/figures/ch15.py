@@ -147,6 +147,7 @@ def two_scores(quakes: Catalogue) -> Explorable:
 
     def draw(log: Axes, brier: Axes) -> Callable[..., str]:
         log.set(title="Log score", ylabel="Omori's lead (bits)")
+        log.yaxis.set_label_coords(-0.17, 0.5)  # room for the widest scale
         brier.set(title="Brier score", ylabel="Omori's lead (squared error)")
         brier.locator_params(axis="y", integer=True)  # wider labels would reach the first panel
         artists = []

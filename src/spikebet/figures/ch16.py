@@ -67,7 +67,8 @@ def who_gets_the_money(recording: Recording, team: Team) -> Explorable:
 
     def draw(money: Axes, curve: Axes) -> Callable[..., str]:
         money.set(title="Behind the richest", xlabel="Bumps in the tuning curve", ylabel="Bits")
-        money.set(ylim=(-300, 25), xticks=range(len(BUMPS)), xticklabels=BUMPS)
+        money.set(xticks=range(len(BUMPS)), xticklabels=BUMPS)
+        money.yaxis.set_label_coords(-0.2, 0.5)  # room for the widest scale
         bars = money.bar(range(len(BUMPS)), 0, color=MUTED)
         (richest,) = money.plot([], [], "*", color=MODEL, markersize=13)
         money.axhline(0, color=INK, linewidth=0.8)
@@ -78,8 +79,10 @@ def who_gets_the_money(recording: Recording, team: Team) -> Explorable:
             now, cell, unit = seconds.index(played), list(cells).index(name), cells[name]
             rescale(curve, 0, 1.5 * team.curves[-1, -1, :, cell].max())
             bits, end = behind[now, :, cell], team.ends[now]
+            depth = 75 if behind[: now + 1, :, cell].min() > -75 else 300
+            rescale(money, -depth, depth / 12)
             for bar, height in zip(bars, bits, strict=True):
-                bar.set_height(max(height, -300))
+                bar.set_height(max(height, -depth))
             best = int(bits.argmax())
             richest.set_data([best], [0])
             line.set_data(DEGREES, team.curves[now, best, :, cell])
@@ -107,8 +110,8 @@ def who_gets_the_money(recording: Recording, team: Team) -> Explorable:
         still={"played": seconds[-1]},
         title="Seven tuning curves share a purse",
         caption="Real head-direction cells. Each bettor refits her curve every ten seconds, to all "
-        "the bins so far. A bar that reaches the bottom goes on below it. The dots are the firing "
-        "rates seen so far.",
+        "the bins so far. The scale of the bars widens once, and after that a bar that reaches the "
+        "bottom goes on below it. The dots are the firing rates seen so far.",
         alt="Bars show how far each bettor is behind the richest. The lead passes from a simple "
         "curve to one of middling complexity, and never to the most complex.",
     )
@@ -162,20 +165,21 @@ def how_smooth(recording: Recording, units: tuple[int, ...] = (7, 12, 9)) -> Exp
             arena.add_patch(PathPatch(Path(np.zeros((1, 2))), facecolor=MODEL, alpha=alpha, lw=0))
             for alpha in np.linspace(0.1, 1, _SHADES)
         ]
-        evidence.set(title="Marginal likelihood", ylabel="Bits below its peak", ylim=(-200, 10))
+        evidence.set(title="Marginal likelihood", ylabel="Bits below its peak")
         score.set(title="Held-out gain", ylabel="Bits per spike", ylim=(-2.6, 3))
         level_line(score)
         lines = []
         for ax in (evidence, score):
             ax.set(xscale="log", xlabel="Penalty", xlim=(PENALTIES[0] / 1.5, PENALTIES[-1] * 1.5))
-            ax.set_xticks([0.1, 1, 10, 100, 1000], ["0.1", "1", "10", "100", "1000"])
+            ax.set_xticks([0.1, 1, 10, 100, 1000], ["0.1", "", "10", "", "1000"])
             ax.minorticks_off()
             lines.append((*ax.plot([], [], color=INK), *ax.plot([], [], "o", color=MODEL)))
         choices = [ax.axvline(1, color=MUTED, linestyle=":") for ax in (evidence, score)]
 
         def update(penalty: float, unit: str) -> str:
             k = int(PENALTIES.searchsorted(penalty))
-            rates = maps[unit][k]
+            rates, lowest = maps[unit][k], marginal[unit].min()
+            rescale(evidence, 1.08 * lowest, -0.06 * lowest)
             level = np.minimum(rates / rates.max() * _SHADES, _SHADES - 1).astype(int)
             for shade, patch in enumerate(shades):
                 patch.set_path(_squares(corners[level == shade], size))  # type: ignore[attr-defined]
@@ -195,16 +199,16 @@ def how_smooth(recording: Recording, units: tuple[int, ...] = (7, 12, 9)) -> Exp
     return Explorable(
         draw,
         {
-            "penalty": Slider("Penalty", PENALTIES, start=16, show="{:,g}"),
             "unit": Slider("Cell", list(maps)),
+            "penalty": Slider("Penalty", PENALTIES, start=16, show="{:,g}"),
         },
         panels=3,
         title="How smooth is a place field?",
         caption="Real hippocampal cells, fitted to the first half of the recording. Bluer squares "
         "have higher rates, up to the map's own peak, and blank ones were not visited. The "
-        "dotted lines mark the peak of the marginal likelihood. The held-out gain uses the second "
-        "half, when the mouse also explores a new arm of the enclosure. Unit 9's gain dips when "
-        "its smoothed field spills into that arm.",
+        "dotted lines mark the peak of the marginal likelihood, whose scale changes with the cell. "
+        "The held-out gain uses the second half, when the mouse also explores a new arm of the "
+        "enclosure. Unit 9's gain dips when its smoothed field spills into that arm.",
         alt="A firing map that goes from patchy to smooth to flat as the penalty grows. The "
         "marginal likelihood and the held-out gain each rise to a peak and fall.",
     )
@@ -227,7 +231,7 @@ def vague_prior(expected: int = 100) -> Explorable:
         (prior,) = bets.plot([], [], color=MODEL, label="the prior")
         (paid,) = bets.plot([], [], "--", color=INK, label="where it pays")
         bets.legend(loc="upper left")
-        factor.set(xscale="log", xlim=(0.008, 1200), ylim=(-12, 15), title="The Bayes factor")
+        factor.set(xscale="log", xlim=(0.008, 1200), ylim=(-15, 15), title="The Bayes factor")
         factor.set(xlabel="Width of the prior", ylabel="Log wealth (bits)")
         factor.set_xticks([0.01, 0.1, 1, 10, 100, 1000], ["0.01", "0.1", "1", "10", "100", "1000"])
         factor.minorticks_off()

@@ -123,7 +123,7 @@ def sham_and_planted(planted: Mapping[float, tuple[LabelGame, dict[str, NDArray]
             name: shares.plot([], [], line, color=colour, label=name)[0]
             for name, (line, colour) in styles.items()
         }
-        shares.legend(loc="upper left", ncols=2, columnspacing=0.8)
+        shares.legend(loc="upper left", ncols=2, columnspacing=1.4)
 
         def update(removed: float, trials: int) -> str:
             game, called = planted[removed]
@@ -174,7 +174,7 @@ def mouse(days: Mapping[float, Sequence[NDArray]]) -> Explorable:
         _wealth_axes(wealth, 1000, title="Carried from day to day")
         (path,) = wealth.plot([], [], color=MODEL)
         (nights,) = wealth.plot([], [], "o", color=INK, markersize=4, label="end of a day")
-        wealth.legend(loc="upper left", ncols=2, columnspacing=0.8)
+        wealth.legend(loc="upper left", ncols=2, columnspacing=1.2, handletextpad=0.4)
         daily.set(xlabel="Day", ylabel="Winnings (bits)", title="Each day", xticks=range(1, 7))
         bars = daily.bar(range(1, 7), np.zeros(6), color=MODEL)
         level_line(daily)

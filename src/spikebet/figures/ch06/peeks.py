@@ -117,7 +117,9 @@ def gamblers(shown: int = 100) -> Explorable:
         (ordinary,) = share.plot([], [], color=INK, linewidth=1, label="ordinary p-value")
         (betting,) = share.plot([], [], color=MODEL, linewidth=2.4, label="wealth")
         promise = threshold_line(share, 0, "α")
-        share.legend(loc="upper left", ncols=3, columnspacing=0.9, handletextpad=0.4)
+        share.legend(
+            loc="upper left", ncols=3, columnspacing=1.3, handlelength=1.2, handletextpad=0.4
+        )
 
         def update(rate: int, alpha: float) -> str:
             bits = crowds[rate] / LN2

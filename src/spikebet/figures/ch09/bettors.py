@@ -63,6 +63,7 @@ def one_stake(real: Game, control: Game) -> Explorable:
 
     def draw(blocks: Axes, wealth: Axes) -> Callable[..., str]:
         blocks.set(xlim=(0, BLOCKS), xlabel="Block", ylabel="Gain (nats)", title="The blocks")
+        blocks.yaxis.set_label_coords(-0.2, 0.5)  # room for the widest scale
         bars = blocks.stairs(np.zeros(BLOCKS), _EDGES, fill=True, color=MODEL)
         (clip,) = blocks.plot([], [], "--", color=INK, linewidth=1, label="doubled or ruined")
         key = blocks.legend(loc="upper left")

@@ -182,12 +182,12 @@ def found(
         grid.plot(unit, signal, ".", color=MUTED, markersize=3)
         (real,) = grid.plot([], [], "o", color=MODEL, markersize=8)
         (sham,) = grid.plot([], [], "X", color=THRESHOLD, markersize=8)
-        tally.set(xscale="log", ylim=(-0.5, 18), yticks=range(0, 16, 5), title="At every level")
+        tally.set(xscale="log", ylim=(-0.5, 19), yticks=range(0, 16, 5), title="At every level")
         tally.set(xlim=(0.0008, 0.62), xlabel="Level α", ylabel="Number discovered")
         tally.set_xticks([0.001, 0.01, 0.1], ["0.001", "0.01", "0.1"])
         (reals,) = tally.plot([], [], "o-", color=MODEL, label="real")
         (shams,) = tally.plot([], [], "X--", color=THRESHOLD, label="controls")
-        tally.legend(loc="upper center", ncols=2)
+        tally.legend(loc="upper left", ncols=2)
         (now,) = tally.plot([], [], color=INK, linewidth=1)
         table = {name: np.array([rule(level) for level in levels]) for name, rule in rules.items()}
 

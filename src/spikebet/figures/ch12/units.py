@@ -17,8 +17,13 @@ _LIMITS = (-1.0, 3.5)  # bits per spike
 
 def every_unit(result: Comparison) -> Picture:
     wins = np.sum(result.verdict == "model")
+
+    def draw(ax: Axes) -> None:
+        result.plot_intervals(ax, per="spike")
+        ax.tick_params(axis="y", labelsize=8.5)  # or the units' names touch in so low a panel
+
     return Picture(
-        lambda ax: result.plot_intervals(ax, per="spike"),
+        draw,
         title="Every unit, with its verdict",
         caption='What result.plot_intervals(per="spike") draws. The units are sorted by their '
         "gain, and an interval that meets the edge goes on beyond it.",
