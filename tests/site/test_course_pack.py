@@ -325,6 +325,14 @@ def test_the_sheet_and_the_key_are_one_page_each(visit, site, name, paper):
     assert len(PdfReader(io.BytesIO(page.pdf(format=paper))).pages) == 1
 
 
+@pytest.mark.parametrize("name", ["game-sheet", "game-key"])
+def test_the_sheet_and_the_key_fit_a_phone(visit, site, name):
+    page = visit((site / f"{name}.html").as_uri(), width=390)
+    spilt = "all => all.filter(cell => cell.scrollWidth > cell.clientWidth).length"
+    assert page.locator("th, td").evaluate_all(spilt) == 0
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
 @pytest.mark.parametrize("name", ["slides.html#6", "game-sheet.html", "game-key.html"])
 def test_the_pack_is_accessible(visit, site, name):
     page = visit(f"{site.as_uri()}/{name}")
