@@ -32,6 +32,11 @@ def _complete_examples(app: Any, what: str, name: str, obj: Any, options: Any, l
         lines[:] = with_imports("\n".join(lines), module).split("\n")
 
 
+def _drop_aliases(app: Any, what: str, name: str, obj: Any, options: Any, lines: Any) -> None:
+    """Python describes a named tuple's fields by their positions, which tells a reader nothing."""
+    lines[:] = [line for line in lines if not line.startswith("Alias for field number")]
+
+
 def _resolve(app: Any, env: Any, node: Any, text: Any) -> Any:
     """Link a short name to its one entry, and leave the words of a type as they are."""
     if node.get("refdomain") != "py":
@@ -50,5 +55,6 @@ def _resolve(app: Any, env: Any, node: Any, text: Any) -> Any:
 def setup(app: Any) -> dict[str, Any]:
     app.connect("config-inited", _configure)
     app.connect("autodoc-process-docstring", _complete_examples)
+    app.connect("autodoc-process-docstring", _drop_aliases)
     app.connect("missing-reference", _resolve)
     return {"parallel_read_safe": True}

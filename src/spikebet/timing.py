@@ -46,8 +46,8 @@ def gain_moments(
 
     The gain from a count :math:`x` is :math:`x \log(\mu^Q/\mu^B) - (\mu^Q - \mu^B)`, so
 
-    .. math:: L = \mu^P \log(\mu^Q/\mu^B) - (\mu^Q - \mu^B), \quad
-        \sigma^2 = \operatorname{Var}(X)\,\log^2(\mu^Q/\mu^B).
+    .. math:: L &= \mu^P \log(\mu^Q/\mu^B) - (\mu^Q - \mu^B), \\
+        \sigma^2 &= \operatorname{Var}(X)\,\log^2(\mu^Q/\mu^B).
 
     ``truth`` is the law of the count. If ``axis`` lists equally likely conditions, such as head
     directions, the moments are those of a bin whose condition is drawn at random.
