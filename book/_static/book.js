@@ -57,6 +57,25 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 });
 
+// A number stays on the line of what it counts or names: "50 ms", "chapter 6".
+const BOUND = /(\d|^)\s(?=(?:ms|s|Hz)\b)|\b(chapter|unit|theorem|proposition|lemma|definition)\s(?=\d)/gi;
+document.addEventListener("DOMContentLoaded", () => {
+  const texts = document.createTreeWalker(document.querySelector(".bd-article"), NodeFilter.SHOW_TEXT);
+  while (texts.nextNode()) {
+    const text = texts.currentNode;
+    const bound = text.data.replace(BOUND, "$1$2\u00a0");
+    if (bound === text.data || text.parentElement.closest("pre, code, .math, .sb-stage")) continue;
+    if (text.parentElement.closest("p, figcaption, legend")) text.data = bound;
+  }
+});
+
+// Printed lines may wrap, unless runs of spaces show that they are set out in columns.
+document.addEventListener("DOMContentLoaded", () => {
+  for (const printed of document.querySelectorAll(".cell_output .highlight pre")) {
+    printed.classList.toggle("sb-wraps", !printed.textContent.includes("  "));
+  }
+});
+
 addEventListener("load", async () => {
   await window.MathJax?.startup?.promise;
   await document.fonts.ready;

@@ -4,6 +4,8 @@ Loading a page and typesetting its formulas costs more than any check, so each i
 phone. Its tests share it, and each leaves it as it found it.
 """
 
+import re
+
 import phone
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -60,6 +62,24 @@ HIDDEN_COLUMNS = """all => all.filter(table => {
   const saysSo = scroller && getComputedStyle(scroller, "::before").content != "none";
   return edge > innerWidth && !saysSo;
 }).map(table => table.textContent.slice(0, 60))"""
+
+# Cells in which a sentence runs down a column that is only a word or two wide.
+CRAMPED_CELLS = """all => all.filter(cell => {
+  const {width, height} = cell.getBoundingClientRect();
+  return width < 130 && height > 4.5 * parseFloat(getComputedStyle(cell).lineHeight);
+}).map(cell => cell.textContent.slice(0, 60))"""
+
+# Printed words that have to be scrolled to, though they are not set out in columns.
+UNWRAPPED = """all => all.filter(printed => printed.scrollWidth > printed.clientWidth + 1)
+  .map(printed => printed.textContent).filter(text => !text.includes("  "))"""
+
+# Solutions whose title runs under the button at its right.
+COVERED_TITLES = """titles => titles.filter(title => {
+  const button = title.querySelector("button"), words = new Range();
+  words.setStart(title, 0);
+  words.setEndBefore(button);
+  return words.getBoundingClientRect().right > button.getBoundingClientRect().left;
+}).map(title => title.textContent)"""
 
 BROKEN_FORMULAS = """all => all.filter(formula => {
   const boxes = [...formula.querySelectorAll("mjx-math > *")].map(x => x.getBoundingClientRect());
@@ -148,6 +168,19 @@ def test_a_table_fits_a_phone_or_says_that_it_scrolls(page):
     assert page.locator("article table, .cell_output pre").evaluate_all(HIDDEN_COLUMNS) == []
 
 
+def test_no_table_is_cramped_on_a_phone(page):
+    assert page.locator("article td > p").evaluate_all(CRAMPED_CELLS) == []
+
+
+def test_printed_sentences_wrap_on_a_phone(page):
+    assert page.locator(".cell_output .highlight pre").evaluate_all(UNWRAPPED) == []
+
+
+def test_a_number_stays_on_the_line_of_its_unit_or_its_name(page):
+    prose = "\n".join(page.locator("article section > p").all_text_contents())
+    assert re.findall(r"\d (?:ms|Hz)\b|[Cc]hapter \d|Theorem \d", prose) == []
+
+
 def test_no_formula_in_a_table_is_broken(page):
     assert page.locator("td span.math").evaluate_all(BROKEN_FORMULAS) == []
 
@@ -183,6 +216,7 @@ def test_a_page_fits_a_laptop_and_is_legible_in_the_dark(page):
         expect(page.locator("html")).to_have_attribute("data-theme", "dark")
         assert page.evaluate("document.documentElement.scrollWidth") <= LAPTOP["width"]
         assert page.evaluate(STRAY_LABELS) == []
+        assert page.locator(".solution > .admonition-title").evaluate_all(COVERED_TITLES) == []
         assert audit(page, runOnly=["color-contrast", "scrollable-region-focusable"]) == []
     finally:
         page.emulate_media(color_scheme="light")
