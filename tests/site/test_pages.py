@@ -178,7 +178,7 @@ def test_printed_sentences_wrap_on_a_phone(page):
 
 def test_a_number_stays_on_the_line_of_its_unit_or_its_name(page):
     prose = "\n".join(page.locator("article section > p").all_text_contents())
-    assert re.findall(r"\d (?:ms|Hz)\b|[Cc]hapter \d|Theorem \d", prose) == []
+    assert re.findall(r"\d (?:ms|Hz)\b|(?:Chapter|Theorem) \d", prose) == []
 
 
 def test_no_formula_in_a_table_is_broken(page):

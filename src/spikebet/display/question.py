@@ -113,7 +113,7 @@ class Question:
         key = {name: getattr(self, name) for name in tables}
         return (
             '<form class="sb-question tex2jax_ignore mathjax_ignore" '
-            f'data-key="{escape(json.dumps(key))}"><label>{escape(self.label)} '
+            f'data-key="{escape(json.dumps(key))}"><label><span>{escape(self.label)}</span> '
             '<input type="text" size="14" autocomplete="off" autocapitalize="off" '
             'autocorrect="off" spellcheck="false"></label>'
             '<button type="submit">Check</button><p class="sb-feedback" aria-live="polite"></p>'
