@@ -5,6 +5,7 @@
   const [input, status, list] = ["input", "[role=status]", "ol"].map((s) => dialog.querySelector(s));
   const root = new URL(document.documentElement.dataset.content_root, location.href);
   const SHOWN = 12;
+  const ABOUT_ALL_SECTIONS = 500;
   const WORDS_WORTH = 0.2; // what the best match of words adds to a nearness, which is a cosine
   const NEAR_ENOUGH = 0.4; // if no word matches; a random run of letters seldom gets so near
   const LITTLE_WORDS = new Set(
@@ -41,9 +42,13 @@
     }
     const answers = await Promise.all([words.join(" "), ...words].map((one) => pagefind.search(one)));
     const sections = new Map();
-    for (const { id, score, data } of answers.flatMap((answer) => answer.results)) {
-      if (!sections.has(id)) sections.set(id, { total: 0, data });
-      sections.get(id).total += score;
+    for (const { results } of answers) {
+      // So that a common word in a heading, such as "test", does not drown a rare one in the text.
+      const rarity = Math.log(1 + ABOUT_ALL_SECTIONS / results.length);
+      for (const { id, score, data } of results) {
+        if (!sections.has(id)) sections.set(id, { total: 0, data });
+        sections.get(id).total += rarity * Math.sqrt(score / results[0].score);
+      }
     }
     const best = [...sections.values()].sort((a, b) => b.total - a.total).slice(0, 3 * SHOWN);
     return Promise.all(best.map(async ({ total, data }) => ({ ...(await data()), match: total / best[0].total })));
