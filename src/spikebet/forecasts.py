@@ -65,7 +65,7 @@ class Forecast(ABC):
     def expected(self, *parameters: Any, **_: Any) -> Floats:
         """The mean of the outcome."""
 
-    def support(self, *parameters: Floats) -> tuple[Floats, Floats]:
+    def support(self, *parameters: Any, **_: Any) -> tuple[Floats, Floats]:
         """The least and the greatest count that it allows. Replace this if they are not 0 and ∞."""
         mean = self.expected(*parameters)
         return 0 * mean, np.where(mean > 0, np.inf, mean)

@@ -34,10 +34,7 @@ def stake(
 ) -> np.ndarray:
     r"""Kelly stake on a binary event: positive on the event, negative against it.
 
-    .. math::
-
-        a = {} & f\,\max\{0,\; q - (1-q)/o\} \\
-        & - f\,\max\{0,\; (1-q) - q/o'\}
+    .. math:: a = f\,\max\{0,\; q - (1-q)/o\} - f\,\max\{0,\; (1-q) - q/o'\}
 
     Here :math:`q` is the bettor's ``probability`` of the event. The ``fraction`` :math:`f` runs
     from 0 to 1, and one half is "half Kelly".
