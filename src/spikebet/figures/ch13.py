@@ -262,7 +262,8 @@ def race(real: Game, controls: Sequence[Game], bin_size: float) -> Explorable:
         still={"seconds": times[-1]},
         title="Real cells and their controls race to 20",
         caption="Real spikes of all fifteen units. Each path stops when it reaches 20, and is "
-        "drawn no higher. The controls shift head direction by 20%, 30%, …, 80% of the recording.",
+        "drawn no higher. The controls shift head direction by 20%, 30%, …, 80% of the recording. "
+        "The grey paths are the race still to come.",
         alt="Wealth paths in two panels. Against rotations, nine of the fifteen real games reach "
         "the threshold and almost no control does. Against a constant rate, most controls do too.",
     )

@@ -77,7 +77,8 @@ def misfit(waits: dict[str, NDArray]) -> Explorable:
         title="The shape of a misfit, and the bet that exploits it",
         caption="Real waits between the receptor's spikes in the last five seconds. The payoff is "
         "a beta density, so the area under it is always 1. With both of its sliders at 1 you keep "
-        "your money; below 1 you seek those waits out.",
+        "your money; below 1 you seek those waits out. "
+        "Heavy losses run off the bottom of the panel.",
         alt="A histogram that should be flat and is not, with a payoff curve laid over it. Wealth "
         "climbs when the curve has the histogram's shape.",
     )

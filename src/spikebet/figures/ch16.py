@@ -257,7 +257,7 @@ def vague_prior(expected: int = 100) -> Explorable:
     return Explorable(
         draw,
         {
-            "width": Slider("Width of the prior", widths, start=widths[6], show="{:,.2f}"),
+            "width": Slider("Width of the prior", widths, start=widths[6], show="{:,.4g}"),
             "spikes": Slider("Spikes seen", [100, 115, 125, 135, 145], start=135),
         },
         panels=2,
@@ -271,6 +271,7 @@ def vague_prior(expected: int = 100) -> Explorable:
         title="The price of an open mind",
         caption="An invented experiment with one Poisson count. The prior is normal about no "
         "change, and its width is its standard deviation. The dashed curve is each bettor's "
-        "payoff, scaled to an area of 1.",
+        "payoff, scaled to an area of 1. "
+        "A narrow prior runs off the top of its panel.",
         alt="As the prior widens, the Bayes factor rises to a peak and then falls without limit.",
     )

@@ -154,7 +154,8 @@ def sixteen(real: Game, control: Game) -> Explorable:
         still={"played": BLOCKS},
         title="Sixteen bettors",
         caption="The same real blocks. Each bettor starts with her share of 1, and the team's "
-        "wealth is the sum. Anything under 0.001 is drawn at 0.",
+        "wealth is the sum. Anything under 0.001 is drawn at 0. "
+        "The faint line is the wealth still to come.",
         alt="Sixteen dots, one for each stake. The boldest fall to zero, the most timid hardly "
         "move, and one or two between them carry the team past 40 for units 6 and 10.",
     )
@@ -202,7 +203,7 @@ def margins(real: Game, unit: int = 6) -> Explorable:
 
     return Explorable(
         draw,
-        {"margin": Slider("Margin", grid, start=0.3, show="{:.1f} bits per bin")},
+        {"margin": Slider("Margin (bits per bin)", grid, start=0.3, show="{:.1f}")},
         panels=2,
         guess=Guess(
             f"The model gained {gains.sum() / bins.sum() / LN2:.2f} bits per bin. What is the "

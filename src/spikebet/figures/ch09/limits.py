@@ -139,7 +139,8 @@ def drift(seconds: int = 600, cells: int = 600, shown: int = 30) -> Explorable:
         caption=f"Simulated cells in a test of {seconds} s. The model says {model:g} Hz and the "
         f"baseline {baseline:g} Hz, and they tie at the long-run mean of {tie:.2f} Hz. Each dot is "
         "the gain to be expected from the rate that the cell really had in its test. Rates are "
-        "averaged over 4 s for drawing.",
+        "averaged over 4 s for drawing. "
+        "The faint lines show where longer memories lead.",
         alt="Drifting firing rates beside thirty intervals. The slower the drift, the more of the "
         "intervals leave zero, but they follow each test's own expected gain.",
     )

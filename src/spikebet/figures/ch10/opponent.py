@@ -106,7 +106,8 @@ def better_opponent(paths: Paths, bin_size: float) -> Explorable:
         "The first panel draws only the shift by half the recording. "
         "Model and baseline share the memory and the kind of count. Dotted lines mark a "
         "wealth of 20, or 4.3 bits, and the paths that reach it are blue. The second panel's "
-        "scale is compressed.",
+        "scale is compressed. "
+        "Paths that leave the first panel are cut off.",
         alt="Against a constant Poisson rate most controls pass a wealth of 20, some by hundreds "
         "of bits. With spike history few do, while the real direction still wins for units 0 to 6.",
     )
