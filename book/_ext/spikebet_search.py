@@ -1,4 +1,4 @@
-"""Index the built site, in place of Sphinx's search. search.js asks the questions.
+"""Index the built site, in place of Sphinx's search. ranking.js asks the questions.
 
 Each section, exercise and entry of the API is indexed twice: its words by Pagefind, which takes it
 for a page of its own, and its meaning by spikebet_meaning.py.
@@ -61,7 +61,7 @@ def _heading(part: Tag) -> tuple[str, str]:
 
 
 def _kind(part: Tag, title: str, file: str) -> str:
-    """What search.js needs to know to put a section that teaches before what goes with it."""
+    """What ranking.js needs to know to put a section that teaches before what goes with it."""
     if file == "api.html":
         return "api"
     is_aside = title in ("Summary", "Exercises", "Further reading") or file == "references.html"

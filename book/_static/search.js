@@ -1,96 +1,9 @@
-// Search as the reader types. Pagefind scores the sections by their words, and meaning.js by their
-// meaning. spikebet_search.py indexed them.
+// The search box: show results as the reader types. ranking.js finds them, and loads at the first letter.
 (() => {
   const dialog = document.querySelector("#pst-search-dialog");
   const [input, status, list] = ["input", "[role=status]", "ol"].map((s) => dialog.querySelector(s));
   const root = new URL(document.documentElement.dataset.content_root, location.href);
-  const SHOWN = 12;
-  const ABOUT_ALL_SECTIONS = 500;
-  const WORDS_WORTH = 0.2; // what the best match of words adds to a nearness, which is a cosine
-  const NEAR_ENOUGH = 0.4; // if no word matches; a random run of letters seldom gets so near
-  const LITTLE_WORDS = new Set(
-    `a about an and are as at be by can could do does for from how i if in is it its me my of on or
-    sb should that the there this to vs was we what when where whether which why with you your`.split(/\s+/),
-  );
-
-  let loading;
-  async function load() {
-    const pagefind = await import(new URL("pagefind/pagefind.js", root));
-    const ranking = { termSimilarity: 3, pageLength: 0.5, metaWeights: { title: 3, page: 1, kind: 0 } };
-    await pagefind.options({ excerptLength: 24, ranking });
-    return pagefind;
-  }
-
-  // Given a word that the book lacks, Pagefind would shorten it until it matched, as far as "q".
-  async function isInBook(pagefind, word) {
-    if ((await pagefind.search(`"${word}"`)).results.length) return true;
-    const [nearest] = (await pagefind.search(word)).results;
-    return (await nearest?.data())?.content.toLowerCase().includes(word.slice(0, 6));
-  }
-
-  // Pagefind wants every word to match, and a question in a reader's own words seldom does. So ask
-  // for each word alone as well, and add up a section's scores. The best section's `match` is 1.
-  async function byWords(text) {
-    const pagefind = await (loading ??= load());
-    const british = text.toLowerCase().replace(/(\w{3})iz(e|ation|ing)/g, "$1is$2");
-    const typed = british.match(/"[^"]+"|[\p{L}\p{N}][\p{L}\p{N}_'’-]*/gu)?.slice(0, 24) ?? [];
-    const telling = typed.filter((word) => word[1] && !LITTLE_WORDS.has(word));
-    const words = [];
-    for (const word of [...new Set(telling.length ? telling : typed)].slice(0, 12)) {
-      if (word.startsWith('"') || (await isInBook(pagefind, word))) words.push(word);
-      else if (word.includes("-")) words.push(...word.split("-"));
-    }
-    const answers = await Promise.all([words.join(" "), ...words].map((one) => pagefind.search(one)));
-    const sections = new Map();
-    for (const { results } of answers) {
-      // So that a common word in a heading, such as "test", does not drown a rare one in the text.
-      const rarity = Math.log(1 + ABOUT_ALL_SECTIONS / results.length);
-      for (const { id, score, data } of results) {
-        if (!sections.has(id)) sections.set(id, { total: 0, data });
-        sections.get(id).total += rarity * Math.sqrt(score / results[0].score);
-      }
-    }
-    const best = [...sections.values()].sort((a, b) => b.total - a.total).slice(0, 3 * SHOWN);
-    return Promise.all(best.map(async ({ total, data }) => ({ ...(await data()), match: total / best[0].total })));
-  }
-
-  // The model is a large download, so search goes by words alone until it comes, or if it never does.
-  let worker, failed;
-  function startMeaning() {
-    dialog.dataset.meaning = navigator.connection?.saveData ? "off" : "loading";
-    if (dialog.dataset.meaning === "off") return;
-    worker = new Worker(new URL("_static/meaning.js", root), { type: "module" });
-    function become(state) {
-      dialog.dataset.meaning = state;
-      showing = showing.then(() => show(input.value, { unasked: true }));
-    }
-    worker.onmessage = () => become("ready");
-    failed = new Promise((resolve) => worker.addEventListener("error", () => resolve([])));
-    failed.then(() => become("off"));
-  }
-
-  function byMeaning(text) {
-    if (dialog.dataset.meaning !== "ready" || !text.trim()) return [];
-    const { port1, port2 } = new MessageChannel();
-    worker.postMessage(text.slice(0, 300), [port2]);
-    return Promise.race([failed, new Promise((resolve) => (port1.onmessage = ({ data }) => resolve(data)))]);
-  }
-
-  async function find(text) {
-    const looksLikeCode = /\w_\w|[a-z]{2}\.[A-Za-z]{2}/.test(text);
-    const isLiteral = looksLikeCode || /".+"/.test(text);
-    const [matches, neighbours] = await Promise.all([byWords(text), isLiteral ? [] : byMeaning(text)]);
-    const sections = new Map(neighbours.map((section) => [section.url, section]));
-    for (const { raw_url: url, meta, match, excerpt } of matches) {
-      sections.set(url, { ...sections.get(url), url, meta, match, excerpt });
-    }
-    const weights = { section: 1, aside: 0.6, api: looksLikeCode ? 2 : 0.4 };
-    const isNamed = ({ title }) => looksLikeCode && text.split(/\W/).includes(title.split(".").pop());
-    const worth = ({ nearness = 0, match = 0, meta }) =>
-      (nearness + WORDS_WORTH * match) * weights[meta.kind] + isNamed(meta);
-    const found = [...sections.values()].filter(({ nearness }) => matches.length || nearness > NEAR_ENOUGH);
-    return found.sort((a, b) => worth(b) - worth(a)).slice(0, SHOWN);
-  }
+  const ranking = () => import(new URL("_static/ranking.js", root));
 
   function row({ url, meta, excerpt, passage }) {
     const item = document.createElement("li");
@@ -110,8 +23,17 @@
   }
 
   let showing;
+  async function startMeaning() {
+    dialog.dataset.meaning = navigator.connection?.saveData ? "off" : "loading";
+    if (dialog.dataset.meaning === "off") return;
+    (await ranking()).loadMeaning((state) => {
+      dialog.dataset.meaning = state;
+      showing = showing.then(() => show(input.value, { unasked: true }));
+    });
+  }
+
   async function show(text, { unasked } = {}) {
-    const found = await find(text).catch(() => (loading = undefined));
+    const found = await ranking().then(({ find }) => find(text)).catch(() => {});
     const isBeingRead = list.matches(":hover, :focus-within") || list.parentNode.scrollTop;
     if (text !== input.value || (unasked && isBeingRead)) return;
     if (found && !dialog.dataset.meaning) startMeaning();

@@ -1,6 +1,7 @@
 """Does the model predict the population better, taken as a whole?"""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -11,6 +12,7 @@ from spikebet._betting.gain import gain_and_extremes
 from spikebet._inputs.contest import Chunk, Contest
 from spikebet._inputs.distributions import ForecastLike
 from spikebet._report.words import spike_totals
+from spikebet.comparison import compare
 from spikebet.comparison.tally import Tally, play
 from spikebet.forecasts import Bernoulli, Poisson
 from spikebet.result import Comparison
@@ -79,9 +81,9 @@ def pooled(
         each = replace(each, dropped=dropped, method=known.method, caveat=known.caveat)
     else:
         alpha = 0.05 if alpha is None else alpha
+        options: dict[str, Any] = {"alpha": alpha, "axes": axes, "epochs": epochs, "block": block}
+        each = compare(counts, model, baseline, bin_size=bin_size, **options)
         contest = Contest(counts, model, baseline, axes, bin_size)
-        each = play(contest, epochs=epochs, alpha=alpha, block=block)
-        contest.refuse_hertz(*spike_totals(each))
     per_bin, scored = _by_round(contest)
     lengths = np.add.reduceat(scored, contest.data.starts(epochs), dtype=int)
     tally = Tally(np.array(["pooled"]), lengths, block, alpha)
