@@ -182,6 +182,7 @@ def margins(real: Game, unit: int = 6) -> Explorable:
         wealth.set_title("Two teams")
         _wealth_scale(wealth, _CEILING)
         threshold_line(wealth, _GOAL)
+        path_to_come(wealth, grid, below)  # the model's would give the guess away
         (more,) = wealth.plot([], [], color=MODEL, label="the model's")
         (less,) = wealth.plot([], [], "--", color=BASELINE, label="the baseline's")
         (dots,) = wealth.plot([], [], "o", color=INK, markersize=4)
@@ -216,7 +217,8 @@ def margins(real: Game, unit: int = 6) -> Explorable:
         still={"margin": 4},
         title="Raise the margin until the bet fails",
         caption="Real spikes. The model's team bets that the blocks will gain more than the "
-        "margin, and the baseline's that they will gain less. The dotted line is a wealth of 40.",
+        "margin, and the baseline's that they will gain less. The dotted line is a wealth of 40, "
+        "and the faint one is where the baseline's team is headed.",
         alt="As the margin rises, one team's final wealth falls through 40, and later the other's "
         "climbs through it. The margins between the two crossings are the interval.",
     )

@@ -66,7 +66,9 @@ def bursts() -> Explorable:
     def draw(wealth: Axes, share: Axes) -> Callable[..., str]:
         pick = _crowd_axes(wealth, share, paths, crossed)
         (bound,) = share.plot([], [], "--", color=INK, lw=1, label="bound")
-        share.set(xlim=(0.7, 8.3), xlabel="Fano factor")
+        share.set(xscale="log", xlim=(0.93, 8.6), xlabel="Fano factor")
+        share.set_xticks(factors, [f"{factor:g}" for factor in factors])
+        share.minorticks_off()
         share.legend(loc="upper left")
 
         def update(fano: float) -> str:
@@ -122,11 +124,11 @@ def worse_model() -> Explorable:
 
     return Explorable(
         draw,
-        {"hz": Slider("True rate", rates, start=10.5, show="{:g} Hz")},
+        {"hz": Slider("True rate", rates, start=11, show="{:g} Hz")},
         panels=2,
         guess=Guess(
             "At 11.75 Hz the model is still the worse forecast. How often does it reach 20?",
-            ["At most 5% of the time", "About one time in five", "More often than not"],
+            ["One time in four", "One time in three", "More often than not"],
             answer=2,
             because=f"It does on {crossed[11.75]:.0f}% of cells. Ville's inequality says nothing "
             "once the baseline is wrong.",

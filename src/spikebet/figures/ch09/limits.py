@@ -50,11 +50,11 @@ def rare_loss(seconds: int = 200, cells: int = 2000, shown: int = 12) -> Explora
 
     return Explorable(
         draw,
-        {"size": Slider("Spikes in a burst", sizes, start=50, show="{:,}")},
+        {"size": Slider("Spikes in a burst", sizes, start=100, show="{:,}")},
         panels=2,
         guess=Guess(
             "With bursts of 300 spikes, how many of these ties does the model win?",
-            ["At most 2.5%", "About 10%", "About half"],
+            ["Still about 12%", "About a quarter", "About half"],
             answer=2,
             because=f"{spared[300]:.0%} of the tests meet no burst, and in those the model wins "
             "every block.",
