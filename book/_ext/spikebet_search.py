@@ -5,7 +5,9 @@ for a page of its own, and its meaning by spikebet_meaning.py.
 """
 
 import asyncio
+import json
 import re
+from collections import Counter
 from collections.abc import Iterator
 from html import escape
 from pathlib import Path
@@ -20,14 +22,15 @@ _PARTS = "section:has(> :is(h1, h2, h3)), div.exercise, dl.py:not(dl.py *)"
 _NOT_PROSE = (
     ".solution, form, noscript, .sb-guess, .sb-stage, .cell_output:not(:has(figure)), .cited-in"
 )
-# What counts for more or less than a word of prose. Pagefind squares these.
-_WEIGHTS = {".sb-title, .proof > .admonition-title, strong, .descname": 2, "pre": 0.5}
+# These say what a section is about, so their words count for more than a word of prose.
+_TOPICS = ".sb-title, .proof > .admonition-title, strong, .descname"
 
 
 class Part(NamedTuple):
     url: str
     meta: dict[str, str]
     body: Tag
+    code: str  # searched, but kept out of the excerpts
 
 
 def _words(tag: Tag) -> str:
@@ -74,9 +77,8 @@ def read_parts(site: Path) -> Iterator[Part]:
         for unwanted in article.select(_NOT_PROSE):
             unwanted.extract()
         _spell_formulas(article)
-        for selector, weight in _WEIGHTS.items():
-            for tag in article.select(selector):
-                tag["data-pagefind-weight"] = str(weight)
+        for tag in article.select(_TOPICS):
+            tag["data-pagefind-weight"] = "2"
     _add_glossary(articles)
     for file, article in articles.items():
         chapter = _words(article.h1)
@@ -84,11 +86,13 @@ def read_parts(site: Path) -> Iterator[Part]:
             title, anchor = _heading(body.extract())
             if _words(body):
                 meta = {"title": title, "page": chapter, "kind": _kind(body, title, file)}
-                yield Part(f"book/{file}#{anchor}", meta, body)
+                code = " ".join(_words(block.extract()) for block in body.select("pre"))
+                yield Part(f"book/{file}#{anchor}", meta, body, code)
 
 
 def _as_page(part: Part) -> str:
-    meta = "".join(f'<p data-pagefind-meta="{k}">{escape(v)}</p>' for k, v in part.meta.items())
+    fields = part.meta | {"code": part.code}
+    meta = "".join(f'<p data-pagefind-meta="{k}">{escape(v)}</p>' for k, v in fields.items())
     return f'<html lang="en"><body>{meta}<main data-pagefind-body>{part.body}</main></body></html>'
 
 
@@ -108,9 +112,18 @@ def _as_section(part: Part) -> Section:
     return Section(part.url, part.meta, [title, f"{page}: {title}", *terms], prose)
 
 
+def _topic_words(parts: list[Part]) -> list[str]:
+    """The words that a slip of the fingers may be corrected to, commonest first."""
+    names = [part.meta["title"] for part in parts]
+    names += [_words(tag) for part in parts for tag in part.body.select(f"{_TOPICS}, .glossary")]
+    counted = Counter(re.findall(r"[^\W\d]{5,}", " ".join(names).lower()))
+    return [word for word, _ in counted.most_common()]
+
+
 def write_index(site: Path) -> None:
     parts = list(read_parts(site))
     asyncio.run(_index_words(parts, site / "pagefind"))
+    (site / "pagefind" / "topics.json").write_text(json.dumps(_topic_words(parts)), "utf-8")
     if (folder := site / "_static" / "meaning").exists():  # a preview goes without the model
         write_vectors([_as_section(part) for part in parts], folder)
 

@@ -12,30 +12,44 @@ const LITTLE_WORDS = new Set(
 let loading;
 async function load() {
   const pagefind = await import("../pagefind/pagefind.js");
-  const ranking = { termSimilarity: 3, pageLength: 0.5, metaWeights: { title: 3, page: 1, kind: 0 } };
+  const ranking = { termSimilarity: 3, pageLength: 0.5, metaWeights: { title: 3, page: 1, code: 0.25, kind: 0 } };
   await pagefind.options({ excerptLength: 24, ranking });
-  return pagefind;
+  const topics = await fetch(new URL("../pagefind/topics.json", import.meta.url));
+  return { pagefind, topics: await topics.json() };
 }
 
 // Given a word that the book lacks, Pagefind would shorten it until it matched, as far as "q".
 async function isInBook(pagefind, word) {
   if ((await pagefind.search(`"${word}"`)).results.length) return true;
-  const [nearest] = (await pagefind.search(word)).results;
-  return (await nearest?.data())?.content.toLowerCase().includes(word.slice(0, 6));
+  const nearest = await (await pagefind.search(word)).results[0]?.data();
+  return nearest && `${nearest.content} ${nearest.meta.code ?? ""}`.toLowerCase().includes(word.slice(0, 6));
+}
+
+// Whether two words differ, after their first letter, only by one letter or by two that are swapped.
+function areOneSlipApart(a, b) {
+  if (a[0] !== b[0]) return false;
+  while (a && a[0] === b[0]) [a, b] = [a.slice(1), b.slice(1)];
+  return a.slice(1) === b || a === b.slice(1) || a.slice(1) === b.slice(1) || a[1] + a[0] + a.slice(2) === b;
+}
+
+// The words that are worth asking Pagefind for, and those that the book lacks.
+async function wordsOf(text, pagefind) {
+  const british = text.toLowerCase().replace(/(\w{3})iz(e|ation|ing)/g, "$1is$2");
+  const typed = british.match(/"[^"]+"|[\p{L}\p{N}][\p{L}\p{N}_'’-]*/gu)?.slice(0, 24) ?? [];
+  const telling = typed.filter((word) => word[1] && !LITTLE_WORDS.has(word));
+  const [known, unknown] = [[], []];
+  for (const word of [...new Set(telling.length ? telling : typed)].slice(0, 12)) {
+    if (word.startsWith('"') || (await isInBook(pagefind, word))) known.push(word);
+    else if (word.includes("-")) known.push(...word.split("-"));
+    else unknown.push(word);
+  }
+  return { known, unknown };
 }
 
 // Pagefind wants every word to match, and a question in a reader's own words seldom does. So ask
 // for each word alone as well, and add up a section's scores. The best section's `match` is 1.
-async function byWords(text) {
-  const pagefind = await (loading ??= load());
-  const british = text.toLowerCase().replace(/(\w{3})iz(e|ation|ing)/g, "$1is$2");
-  const typed = british.match(/"[^"]+"|[\p{L}\p{N}][\p{L}\p{N}_'’-]*/gu)?.slice(0, 24) ?? [];
-  const telling = typed.filter((word) => word[1] && !LITTLE_WORDS.has(word));
-  const words = [];
-  for (const word of [...new Set(telling.length ? telling : typed)].slice(0, 12)) {
-    if (word.startsWith('"') || (await isInBook(pagefind, word))) words.push(word);
-    else if (word.includes("-")) words.push(...word.split("-"));
-  }
+async function byWords(text, pagefind) {
+  const { known: words } = await wordsOf(text, pagefind);
   const answers = await Promise.all([words.join(" "), ...words].map((one) => pagefind.search(one)));
   const sections = new Map();
   for (const { results } of answers) {
@@ -69,12 +83,32 @@ function byMeaning(text) {
   return Promise.race([failed, new Promise((resolve) => (port1.onmessage = ({ data }) => resolve(data)))]);
 }
 
-export async function find(text) {
+// "kely" is a slip for "kelly", but "wager" is none for "water", which is further from the book's meaning.
+async function corrected(text, pagefind, topics) {
+  const nearest = async (text) => Math.max(...(await byMeaning(text)).map(({ nearness }) => nearness));
+  for (const word of (await wordsOf(text, pagefind)).unknown) {
+    const topic = topics.find((topic) => areOneSlipApart(word, topic));
+    const other = topic && text.replace(/[\p{L}_]+/gu, (each) => (each.toLowerCase() === word ? topic : each));
+    if (other && (await nearest(other)) >= (await nearest(text))) text = other;
+  }
+  return text;
+}
+
+export async function find(typed) {
+  try {
+    const { pagefind, topics } = await (loading ??= load());
+    const query = await corrected(typed, pagefind, topics);
+    return { query, sections: await ranked(query, pagefind) };
+  } catch (error) {
+    loading = undefined; // so that the next letter tries again
+    throw error;
+  }
+}
+
+async function ranked(text, pagefind) {
   const looksLikeCode = /\w_\w|[a-z]{2}\.[A-Za-z]{2}/.test(text);
   const isLiteral = looksLikeCode || /".+"/.test(text);
-  const asked = Promise.all([byWords(text), isLiteral ? [] : byMeaning(text)]);
-  asked.catch(() => (loading = undefined)); // so that the next letter tries again
-  const [matches, neighbours] = await asked;
+  const [matches, neighbours] = await Promise.all([byWords(text, pagefind), isLiteral ? [] : byMeaning(text)]);
   const sections = new Map(neighbours.map((section) => [section.url, section]));
   for (const { raw_url: url, meta, match, excerpt } of matches) {
     sections.set(url, { ...sections.get(url), url, meta, match, excerpt });

@@ -17,7 +17,8 @@
 
   function message(found, text) {
     if (!found) return "Search could not load. It needs the site to be served, as by “make serve”.";
-    if (found.length || !text.trim()) return "";
+    if (found.query !== text) return `Showing results for “${found.query}”.`;
+    if (found.sections.length || !text.trim()) return "";
     if (dialog.dataset.meaning === "loading") return "Nothing found yet. Search by meaning is still loading.";
     return "Nothing found. Try other words.";
   }
@@ -37,7 +38,7 @@
     const isBeingRead = list.matches(":hover, :focus-within") || list.parentNode.scrollTop;
     if (text !== input.value || (unasked && isBeingRead)) return;
     if (found && !dialog.dataset.meaning) startMeaning();
-    list.replaceChildren(...(found ?? []).map(row));
+    list.replaceChildren(...(found?.sections ?? []).map(row));
     list.parentNode.scrollTop = 0;
     list.dataset.query = text;
     status.textContent = message(found, text);

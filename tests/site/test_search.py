@@ -53,6 +53,36 @@ def test_a_word_that_the_book_lacks_finds_its_section_by_meaning(box):
     assert box.request.get(first.get_attribute("href")).ok
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("kely", "kelly"),
+        ("Breir", "brier"),
+        ("find an arbbitrage", "find an arbitrage"),
+        ("refrectory period", "refractory period"),
+        ("laod_nwb", "load_nwb"),
+    ],
+)
+def test_a_slip_of_the_fingers_is_corrected_openly(box, typed, meant):
+    found = search.results(box, typed)
+    expect(box.locator(".sb-found [role=status]")).to_have_text(f"Showing results for “{meant}”.")
+    assert found == search.results(box, meant) != []
+
+
+@pytest.mark.parametrize("query", ["wager", '"kely"'])  # "wager" is one slip from "water"
+def test_a_word_that_was_meant_is_left_alone(box, query):
+    search.results(box, query)
+    expect(box.locator(".sb-found [role=status]")).not_to_contain_text("Showing")
+
+
+def test_code_is_searched_but_stays_out_of_the_excerpts(box):
+    assert place(box, "tempfile", "recipes: I have an NWB file") <= 3
+    for query in ["tempfile", "fitted figures", "import spikebet"]:
+        search.results(box, query)
+        excerpts = box.locator(".sb-found a span").all_inner_texts()
+        assert not [text for text in excerpts if "figures.fitted" in text or "from temp" in text]
+
+
 def test_a_quoted_phrase_finds_only_the_sections_that_hold_it(box):
     titles = [title for _, title in search.results(box, '"no-bet zone"')]
     assert titles[0] == "When not to bet" and len(titles) < 4
